@@ -1,0 +1,16 @@
+"""Names for the array types that pass between the layers."""
+
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.floating[Any]]
+Ints: TypeAlias = NDArray[np.integer[Any]]
+Bools: TypeAlias = NDArray[np.bool_]
+
+# SciPy ships no types, so these two only tell the reader what to expect.
+Sparse: TypeAlias = Any  # scipy.sparse.csr_array
+Matrix: TypeAlias = Any  # Floats or Sparse, a row for each item
+
+Metric: TypeAlias = Literal["euclidean", "cosine"]

@@ -1,0 +1,1 @@
+"""Files, frames, texts and images, turned into a feature matrix."""

@@ -1,0 +1,1 @@
+"""Plotly figures, each defined once for the live panels and for export."""

@@ -1,0 +1,1 @@
+"""Neighbours, edge weights and the 2-D layout."""

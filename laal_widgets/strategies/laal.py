@@ -1,0 +1,109 @@
+"""Label-Adapted Active Learning (Kushnir, KDD 2014)."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from laal_widgets.arrays import Floats, Sparse
+from laal_widgets.checks import require_choice, require_count, require_positive
+from laal_widgets.graph.hops import within_hops
+from laal_widgets.graph.space import DEFAULT_K, Space
+from laal_widgets.strategies import diffusion
+from laal_widgets.strategies.ordering import ascending, hop_crowd, near_crowd, spread_out
+from laal_widgets.strategies.protocol import Belief, Problem, Query, agreement, margins
+
+# Below this agreement a small |χ̂| is explained as a contest, above it as faint evidence.
+CONTESTED = 0.5
+
+
+@dataclass(frozen=True)
+class LAAL:
+    """Diffuse the answers, weaken the edges that they disagree across, and diffuse again.
+
+    Args:
+        k: Neighbours of each row in the graph.
+        t: Steps of each diffusion. None means round(ln n).
+        sigma2: The scale σ₂ of Eq. 15, or "median".
+        adapt: True adapts the kernel to χ̄, "agreement" to χ̄ ÷ evidence, and False not at all.
+        scaling: "squared" is exp(−ρ²/s²). "printed" is the paper's exp(−ρ²/s), which depends on
+            the data's units.
+        batch: "spread" keeps a batch's rows apart in the graph; "lowest" is the paper's rule.
+    """
+
+    k: int = DEFAULT_K
+    t: int | None = None
+    sigma2: float | Literal["median"] = 1.0
+    adapt: bool | Literal["agreement"] = True
+    scaling: Literal["squared", "printed"] = "squared"
+    batch: Literal["spread", "lowest"] = "spread"
+
+    def __post_init__(self) -> None:
+        require_count("k", self.k)
+        if self.t is not None:
+            require_count("t", self.t)
+        if self.sigma2 != "median":
+            require_positive("sigma2", self.sigma2)
+        require_choice("adapt", self.adapt, (True, False, "agreement"))
+        require_choice("scaling", self.scaling, ("squared", "printed"))
+        require_choice("batch", self.batch, ("spread", "lowest"))
+
+    def steps(self, space: Space) -> int:
+        """The t in force."""
+        return self.t or max(1, round(math.log(space.n)))
+
+    def weights(self, space: Space) -> Sparse:
+        """The W in force."""
+        return space.weights(self.k, self.scaling == "printed")
+
+    def classify(self, problem: Problem) -> Belief:
+        """Fig. 2, LAClassifier."""
+        weights, t = self.weights(problem.space), self.steps(problem.space)
+        start = problem.one_hot()
+        mass = diffusion.diffuse(diffusion.kernel(weights), start, problem.rows, t)
+        if self.adapt:
+            adapted = self._adapted(weights, mass)
+            mass = diffusion.diffuse(diffusion.kernel(adapted), start, problem.rows, t)
+        # Reach comes from the graph: cancellation and underflow also give zeros.
+        return Belief.from_mass(mass, within_hops(weights, problem.rows, t))
+
+    def rank(self, problem: Problem, belief: Belief) -> Iterator[Query]:
+        """§4.4: the unreached rows by falling degree, then the rest by rising |χ̂|."""
+        weights = self.weights(problem.space)
+        unreached = problem.candidates & ~belief.reached
+        reached = problem.candidates & belief.reached
+        one_class = problem.known_classes < 2
+        explore = ascending(-weights.sum(axis=1), unreached)
+        refine = ascending(belief.evidence if one_class else margins(belief.scores), reached)
+        if self.batch == "spread":
+            explore = spread_out(explore, hop_crowd(weights, self.steps(problem.space)))
+            refine = spread_out(refine, near_crowd(weights))
+        for row in explore:
+            yield Query(
+                row, "exploration", "No label reaches it, and it is the densest such point."
+            )
+        for row in refine:
+            yield _seek_class(row) if one_class else _refine(row, belief)
+
+    def _adapted(self, weights: Sparse, mass: Floats) -> Sparse:
+        guide = diffusion.signed(mass)
+        if self.adapt == "agreement":
+            evidence = mass.sum(axis=1, keepdims=True)
+            guide = guide / np.where(evidence > 0, evidence, 1)
+        return diffusion.adapted_weights(weights, guide, self.sigma2)
+
+
+def _seek_class(row: int) -> Query:
+    return Query(
+        row, "exploration", "Only one class is known, and this point has the least evidence for it."
+    )
+
+
+def _refine(row: int, belief: Belief) -> Query:
+    scores, evidence = belief.scores[[row]], belief.evidence[[row]]
+    contested = agreement(scores, evidence)[0] < CONTESTED
+    cause = "Two classes pull on it almost equally" if contested else "Labels barely reach it"
+    size = margins(scores)[0]
+    return Query(row, "refinement", f"{cause}, so it is the least certain: |χ̂| = {size:.1e}.")

@@ -1,0 +1,52 @@
+"""Turning a cost for each row into a sequence of rows to ask."""
+
+from collections.abc import Callable, Iterator
+from itertools import islice
+
+import numpy as np
+
+from laal_widgets.arrays import Bools, Floats, Ints, Sparse
+from laal_widgets.graph.hops import rings
+
+# A spread-out batch keeps each pick's nearest 0.5 % of the rows free of other picks.
+CROWD_SHARE = 0.005
+
+
+def ascending(cost: Floats, allowed: Bools) -> Iterator[int]:
+    """The allowed rows by rising cost, then position. Sorts only if a second row is wanted."""
+    rows = np.flatnonzero(allowed)
+    if len(rows):
+        yield int(rows[np.argmin(cost[rows])])
+        yield from map(int, rows[np.argsort(cost[rows], kind="stable")[1:]])
+
+
+def spread_out(order: Iterator[int], crowd: Callable[[int], Ints]) -> Iterator[int]:
+    """`order`, with the rows in the `crowd` of an earlier pick put off until the end."""
+    crowded: set[int] = set()
+    put_off = []
+    for row in order:
+        if row in crowded:
+            put_off.append(row)
+        else:
+            yield row
+            crowded.update(crowd(row).tolist())
+    yield from put_off
+
+
+def hop_crowd(weights: Sparse, hops: int) -> Callable[[int], Ints]:
+    """The crowd of a row is everything within `hops` of it."""
+    return lambda row: np.concatenate(list(islice(rings(weights, np.array([row])), hops + 1)))
+
+
+def near_crowd(weights: Sparse) -> Callable[[int], Ints]:
+    """The crowd of a row is its neighbours, and further rings up to `CROWD_SHARE` of the rows."""
+
+    def crowd(row: int) -> Ints:
+        found: list[Ints] = []
+        for ring in rings(weights, np.array([row])):
+            found.append(ring)
+            if len(found) > 1 and sum(map(len, found)) >= CROWD_SHARE * weights.shape[0]:
+                break
+        return np.concatenate(found)
+
+    return crowd
