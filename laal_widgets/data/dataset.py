@@ -1,0 +1,134 @@
+"""The user's data in both of its forms: features for the learner, items for the person."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy import sparse
+
+from laal_widgets.arrays import Floats, Ints, Matrix, Metric
+from laal_widgets.data.images import PathImages, PixelImages
+from laal_widgets.data.names import resolve
+
+SUMMARY_LENGTH = 120
+MOST_NUMBERS_SHOWN = 24
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dataset:
+    """What `loading.load` makes of any input. Rows are always positions, 0 to n − 1."""
+
+    features: Matrix
+    metric: Metric
+    index: "pd.Index[Any]"
+    report: pd.DataFrame
+    frame: pd.DataFrame | None = None
+    path: Path | None = None
+    id_column: Hashable | None = None
+    content_columns: list[Hashable] = field(default_factory=list)
+    plane: Floats | None = None
+    text_columns: list[Hashable] = field(default_factory=list)
+    field_columns: list[Hashable] = field(default_factory=list)
+    images: PathImages | PixelImages | None = None
+
+    def __repr__(self) -> str:
+        return f"Dataset({self.n:,} rows, {self.features.shape[1]:,} features, {self.metric})"
+
+    @property
+    def n(self) -> int:
+        return int(self.features.shape[0])
+
+    @property
+    def is_bare(self) -> bool:
+        """Whether there is nothing for a person to judge but an array's numbers."""
+        return self.frame is None and self.images is None
+
+    def column(self, name: Hashable) -> "pd.Series[Any]":
+        if self.frame is None:
+            raise ValueError(
+                f"An array has no column {name!r}. Pass the values themselves, or a table as data."
+            )
+        return self.frame[resolve(name, self.frame.columns)]
+
+    def item(self, row: int) -> dict[str, Any]:
+        """What the card shows, ready for JSON."""
+        image = error = None
+        if self.images is not None:
+            try:
+                image = self.images.data_url(row)
+            except ValueError as failure:
+                error = str(failure)
+        return {
+            "text": self._text(row),
+            "image": image,
+            "pixelated": image is not None and self.images is not None and self.images.pixelated,
+            "fields": self._fields(row),
+            "error": error,
+        }
+
+    def summary(self, row: int) -> str:
+        """The item in one short line."""
+        text = self._text(row) or " · ".join(f"{n}: {v}" for n, v in self._fields(row) if v)
+        line = " ".join(text.split()) or f"Row {row:,}"
+        return line if len(line) <= SUMMARY_LENGTH else line[: SUMMARY_LENGTH - 1] + "…"
+
+    def search(self, text: str) -> Ints:
+        """The rows whose card contains `text`, in any case."""
+        wanted = _searchable(text)
+        found = np.zeros(self.n, dtype=bool)
+        for codes, values in self._distinct_values if wanted else []:
+            # A gap's code is −1, which picks the False on the end.
+            found |= np.array([*(wanted in value for value in values), False])[codes]
+        return np.flatnonzero(found)
+
+    @cached_property
+    def _distinct_values(self) -> list[tuple[NDArray[np.int32], list[str]]]:
+        columns = []
+        for name in self.text_columns + self.field_columns:
+            try:
+                codes, values = pd.factorize(self.column(name))
+            except TypeError:  # cells that hold lists or dicts
+                codes, values = pd.factorize(self.column(name).map(shown))
+            columns.append((codes.astype(np.int32), [_searchable(shown(v)) for v in values]))
+        return columns
+
+    def _cells(self, row: int, names: list[Hashable]) -> list[list[str]]:
+        frame = self.frame
+        return [] if frame is None else [[str(n), shown(frame[n].iloc[row])] for n in names]
+
+    def _text(self, row: int) -> str | None:
+        cells = self._cells(row, self.text_columns)
+        return "\n\n".join(text for _, text in cells if text) if cells else None
+
+    def _fields(self, row: int) -> list[list[str]]:
+        if not self.is_bare:
+            return self._cells(row, self.field_columns)
+        if sparse.issparse(self.features):
+            entries = slice(*self.features.indptr[row : row + 2])
+            columns, values = self.features.indices[entries], self.features.data[entries]
+        else:
+            columns, values = range(self.features.shape[1]), self.features[row]
+        fields = [[f"x{columns[i]}", f"{v:.4g}"] for i, v in enumerate(values[:MOST_NUMBERS_SHOWN])]
+        hidden = len(values) - len(fields)
+        return [*fields, ["…", f"{hidden:,} more"]] if hidden else fields
+
+
+def shown(value: Any) -> str:
+    """A cell as a person would write it. A gap is empty."""
+    if pd.api.types.is_scalar(value) and pd.isna(value):
+        return ""
+    if isinstance(value, float):
+        return f"{value:.15g}"
+    if isinstance(value, pd.Timestamp) and value == value.normalize():
+        return value.date().isoformat()
+    # Half an emoji, as cut-off JSON leaves behind, can't be sent to the browser.
+    return str(value).encode(errors="replace").decode()
+
+
+def _searchable(text: str) -> str:
+    return " ".join(text.casefold().split())
