@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from laal_widgets.strategies.ams import AMS
 from laal_widgets.strategies.laal import LAAL
 from laal_widgets.strategies.protocol import Strategy
 from laal_widgets.strategies.random_queries import RandomQueries
@@ -15,6 +16,8 @@ class Entry(NamedTuple):
 STRATEGIES: dict[str, Entry] = {
     "laal": Entry("LAAL", LAAL()),
     "laal-unadapted": Entry("LAAL without adaptation", LAAL(adapt=False)),
+    "ams": Entry("AMS", AMS()),
+    "ams-loo": Entry("AMS, repaired", AMS(objective="loo")),
     "random": Entry("Random", RandomQueries()),
 }
 

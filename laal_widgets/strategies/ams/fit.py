@@ -1,0 +1,69 @@
+"""The graph reconstruction step: choosing σ from the answers, and classifying with it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from laal_widgets.arrays import Floats, Ints
+from laal_widgets.strategies.ams.descent import descend
+from laal_widgets.strategies.ams.edges import GraphKind, edges_of
+from laal_widgets.strategies.ams.ladder import RUNGS, Ladder
+from laal_widgets.strategies.ams.model import Model
+from laal_widgets.strategies.ams.objectives import OBJECTIVES, Point
+from laal_widgets.strategies.protocol import Problem
+
+# σ is one number: more answers than this would cost solves without moving it much.
+MOST_FITTED = 500
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """What AMS's classifier hands to its query rule."""
+
+    ladder: Ladder
+    model: Model
+    mass: Floats
+    """(n, classes with an answer): each class's labels, spread."""
+
+
+def ladder_of(problem: Problem, graph: GraphKind, k: int, alpha: float) -> Ladder:
+    edges = edges_of(problem.space, graph, k)
+    ladder = problem.scratch.get("ams ladder")
+    if ladder is None or ladder.edges is not edges or ladder.alpha != alpha:
+        ladder = problem.scratch["ams ladder"] = Ladder(edges, alpha)
+    return ladder
+
+
+def fitted_answers(problem: Problem) -> tuple[Ints, Ints]:
+    """The rows and labels that choose σ: all, or a seeded sample that changes slowly."""
+    if len(problem.rows) <= MOST_FITTED:
+        return problem.rows, problem.labels
+    lots = np.random.default_rng(problem.seed).random(problem.space.n)[problem.rows]
+    drawn = np.sort(np.argsort(lots)[:MOST_FITTED])
+    return problem.rows[drawn], problem.labels[drawn]
+
+
+def objective_curve(ladder: Ladder, problem: Problem, objective: str) -> Callable[[float], Point]:
+    return ladder.curve(OBJECTIVES[objective], *fitted_answers(problem))
+
+
+def sigma_descent(ladder: Ladder, problem: Problem, objective: str) -> list[float]:
+    """The iterates of σ, from the last answer's minimiser or else from a seeded random start."""
+    low, high = float(RUNGS[0]), float(RUNGS[-1])
+    last = problem.previous.get(f"sigma_{objective}")
+    if isinstance(last, float) and 0 < last < np.inf:
+        start = ladder.position(last)
+    else:
+        start = float(problem.rng().uniform(low, high))
+    path = descend(objective_curve(ladder, problem, objective), start, low, high)
+    return [ladder.sigma(position) for position in path]
+
+
+def spread_answers(model: Model, problem: Problem, balanced: bool = False) -> Floats:
+    """(n, classes): each class's labels, spread. `balanced` gives each class one unit in all."""
+    counts = np.bincount(problem.labels, minlength=problem.n_classes)
+    mass, known = problem.one_hot(), counts > 0
+    if known.any():
+        mass[:, known] = model.spread(mass[:, known]) / (counts[known] if balanced else 1)
+    return mass

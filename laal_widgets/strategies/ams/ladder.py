@@ -1,0 +1,109 @@
+"""The objectives at any σ, without solving the graph afresh at each step of the descent.
+
+Values and analytic gradients are exact on a fixed ladder of σ, and a cubic joins the rungs. Each
+rung remembers its answers, so that a new answer costs it two solves.
+"""
+
+import math
+from collections.abc import Callable
+from functools import cache
+
+import numpy as np
+
+from laal_widgets.arrays import Ints
+from laal_widgets.strategies.ams.edges import Edges
+from laal_widgets.strategies.ams.model import Model
+from laal_widgets.strategies.ams.objectives import Coupling, Objective, Point
+
+LOWEST, HIGHEST = 0.05, 4.0  # × s₀
+RUNGS = np.linspace(math.log(LOWEST), math.log(HIGHEST), 21)
+SPACING = float(RUNGS[1] - RUNGS[0])
+# Models are kept while their edges number fewer than this in all, at some 40 bytes an edge.
+KEPT_EDGES = 2_000_000
+FEWEST_KEPT = 6
+
+
+class Ladder:
+    """A position on it is ln(σ / s₀). No result depends on what it was asked before."""
+
+    def __init__(self, edges: Edges, alpha: float) -> None:
+        self.edges, self.alpha = edges, alpha
+        self._room = max(FEWEST_KEPT, KEPT_EDGES // max(edges.squares.size, 1))
+        self._models: dict[int, Model] = {}
+        self._couplings: dict[int, tuple[Ints, Coupling]] = {}
+
+    def sigma(self, position: float) -> float:
+        return self.edges.scale * math.exp(position)
+
+    def position(self, sigma: float) -> float:
+        """Within the bounds, and exactly on a rung if only rounding keeps it off."""
+        position = float(np.clip(math.log(sigma / self.edges.scale), RUNGS[0], RUNGS[-1]))
+        rung = float(RUNGS[_nearest_rung(position)])
+        return rung if abs(position - rung) < 1e-9 else position
+
+    def model(self, sigma: float) -> Model:
+        rung = _nearest_rung(self.position(sigma))
+        if sigma == self.sigma(RUNGS[rung]):
+            return self._rung_model(rung)
+        return Model(self.edges, sigma, self.alpha)
+
+    def model_near(self, sigma: float) -> Model:
+        return self._rung_model(_nearest_rung(self.position(sigma)))
+
+    def curve(self, objective: Objective, rows: Ints, labels: Ints) -> Callable[[float], Point]:
+        """The objective as a function of the position."""
+
+        @cache
+        def on_rung(rung: int) -> Point:
+            return objective(self._coupling(rung, rows), labels)
+
+        def anywhere(position: float) -> Point:
+            below = int(np.searchsorted(RUNGS, position, side="right")) - 1
+            share = (position - float(RUNGS[below])) / SPACING
+            return _hermite(on_rung(below), on_rung(below + 1), share) if share else on_rung(below)
+
+        return anywhere
+
+    def _rung_model(self, rung: int) -> Model:
+        model = self._models.pop(rung, None)
+        self._models[rung] = model or Model(self.edges, self.sigma(RUNGS[rung]), self.alpha)
+        if len(self._models) > self._room:
+            del self._models[next(iter(self._models))]
+        return self._models[rung]
+
+    def _coupling(self, rung: int, rows: Ints) -> Coupling:
+        size = len(rows)
+        coupling = Coupling(np.empty((size, size)), np.empty((size, size)), float(RUNGS[rung]))
+        known = 0
+        if rung in self._couplings:
+            old_rows, old = self._couplings[rung]
+            kept = _shared_start(old_rows, rows)
+            known = len(kept)
+            coupling.values[:known, :known] = old.values[np.ix_(kept, kept)]
+            coupling.slopes[:known, :known] = old.slopes[np.ix_(kept, kept)]
+        # One row at a time, and each pair from its later row, so that rounding is repeatable too.
+        for index in range(known, size):
+            model, upto = self._rung_model(rung), slice(index + 1)
+            column = model.influence(rows[[index]])
+            for matrix, source in zip(coupling[:2], (column, model.slope_of(column)), strict=True):
+                matrix[index, upto] = matrix[upto, index] = source[rows[upto], 0]
+        self._couplings[rung] = (rows.copy(), coupling)
+        return coupling
+
+
+def _nearest_rung(position: float) -> int:
+    return round((position - float(RUNGS[0])) / SPACING)
+
+
+def _shared_start(old: Ints, new: Ints) -> Ints:
+    """Where in `old` the first rows of `new` are, for as long as they keep their order."""
+    kept = np.flatnonzero(np.isin(old, new))
+    return kept[np.logical_and.accumulate(old[kept] == new[: len(kept)])]
+
+
+def _hermite(left: Point, right: Point, share: float) -> Point:
+    """The cubic with both rungs' values and slopes, `share` of the way from one to the other."""
+    rise, first, last = right.value - left.value, left.slope * SPACING, right.slope * SPACING
+    square, cube = 3 * rise - 2 * first - last, first + last - 2 * rise
+    value = left.value + share * (first + share * (square + share * cube))
+    return Point(value, (first + share * (2 * square + 3 * share * cube)) / SPACING)

@@ -1,0 +1,141 @@
+"""AMS behind the strategy protocol."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain
+from typing import Literal
+
+import numpy as np
+
+from laal_widgets.arrays import Bools, Floats, Ints
+from laal_widgets.checks import require_choice, require_count, require_positive
+from laal_widgets.graph.space import DEFAULT_K
+from laal_widgets.strategies.ams import selection
+from laal_widgets.strategies.ams.edges import GraphKind
+from laal_widgets.strategies.ams.fit import Fit, ladder_of, sigma_descent, spread_answers
+from laal_widgets.strategies.ams.ladder import RUNGS
+from laal_widgets.strategies.ams.objectives import OBJECTIVES
+from laal_widgets.strategies.ordering import ascending, near_crowd, spread_out
+from laal_widgets.strategies.protocol import Belief, Problem, Query
+
+# A query counts as exploration when its row has less than this share of the greatest evidence.
+NEGLIGIBLE = 1e-6
+
+
+@dataclass(frozen=True)
+class AMS:
+    """Fit the Gaussian graph's σ to the answers, and ask the row that would move σ most.
+
+    Args:
+        objective: "published" minimises the paper's Q, which tends to drive σ to its lower bound.
+            "loo" is the repair: a leave-one-out score, balanced classes, and a gain that favours
+            uncertain rows.
+        sigma: A fixed σ, in the data's units. None fits it.
+        alpha: How far labels spread, between 0 and 1.
+        budget: The paper's l: the number of answers at which the temperature reaches zero.
+        graph: "dense" joins every pair and "knn" only neighbours. "auto" is dense up to 1,000
+            rows. A learner's own `graph=` overrides it, and is weighted W^(1/σ²).
+        k: Neighbours of each row in the "knn" graph.
+    """
+
+    objective: Literal["published", "loo"] = "published"
+    sigma: float | None = None
+    alpha: float = 0.99
+    budget: int = 100
+    graph: GraphKind = "auto"
+    k: int = DEFAULT_K
+
+    def __post_init__(self) -> None:
+        require_choice("objective", self.objective, tuple(OBJECTIVES))
+        if self.sigma is not None:
+            require_positive("sigma", self.sigma)
+        require_positive("alpha", self.alpha)
+        if self.alpha >= 1:
+            raise ValueError(f"alpha must be below 1, not {self.alpha}. The paper uses 0.99.")
+        require_count("budget", self.budget)
+        require_choice("graph", self.graph, ("auto", "dense", "knn"))
+        require_count("k", self.k)
+
+    def classify(self, problem: Problem) -> Belief:
+        """Descend on both objectives, so that they can be compared, and classify with one."""
+        ladder = ladder_of(problem, self.graph, self.k, self.alpha)
+        descents = {name: sigma_descent(ladder, problem, name) for name in OBJECTIVES}
+        model = ladder.model(float(self.sigma or descents[self.objective][-1]))
+        mass = spread_answers(model, problem, balanced=self.objective == "loo")
+        traces: dict[str, float | list[float]] = {
+            "sigma": model.sigma,
+            **{f"sigma_{name}": path[-1] for name, path in descents.items()},
+            **{f"descent_{name}": path for name, path in descents.items()},
+            "sigma_low": ladder.sigma(RUNGS[0]),
+            "sigma_high": ladder.sigma(RUNGS[-1]),
+            "temperature": temperature(self, problem),
+        }
+        fit = Fit(ladder, model, mass[:, np.unique(problem.labels)])
+        return Belief.from_mass(mass, traces=traces, details=fit)
+
+    def rank(self, problem: Problem, belief: Belief) -> Iterator[Query]:
+        """The unreached rows by falling degree, then the accepted row, then the rest by gain."""
+        for row in _apart(unreached_rows(problem, belief), problem, self.k):
+            yield Query(
+                row, "exploration", "No label reaches it, and it is the densest such point."
+            )
+        allowed = problem.candidates & belief.reached
+        if not allowed.any():
+            return
+        if problem.known_classes < 2:
+            reason = "Only one class is known, and this point has the least evidence for it."
+            for row in _apart(ascending(belief.evidence, allowed), problem, self.k):
+                yield Query(row, "exploration", reason)
+            return
+        gains, shortlist = gains_and_shortlist(self, belief, allowed)
+        verdict = judge(self, problem, belief, gains, shortlist)
+        first = int(shortlist[0]) if verdict.accepted is None else verdict.accepted.row
+        allowed[shortlist] = False
+        listed = [first, *(int(row) for row in shortlist if row != first)]
+        faint = belief.evidence < NEGLIGIBLE * belief.evidence.max()
+        for row in _apart(chain(listed, ascending(-gains, allowed)), problem, self.k):
+            reason = self._reason(gains[row]) + (_outcome(verdict) if row == first else "")
+            yield Query(row, "exploration" if faint[row] else "refinement", reason)
+
+    def _reason(self, gain: float) -> str:
+        if self.objective == "loo":
+            return f"It is uncertain, and its score is sensitive to σ: gain {gain:.1e}."
+        return f"Its answer is expected to pull hard on σ: gain {gain:.1e}."
+
+
+def temperature(strategy: AMS, problem: Problem) -> float:
+    """T = (l − q) / l, and zero from then on."""
+    return max(1 - len(problem.rows) / strategy.budget, 0.0)
+
+
+def unreached_rows(problem: Problem, belief: Belief) -> Iterator[int]:
+    return ascending(-belief.details.model.log_degrees, problem.candidates & ~belief.reached)
+
+
+def gains_and_shortlist(strategy: AMS, belief: Belief, allowed: Bools) -> tuple[Floats, Ints]:
+    rule = selection.repaired_gains if strategy.objective == "loo" else selection.published_gains
+    return rule(belief.details, allowed)
+
+
+def judge(
+    strategy: AMS, problem: Problem, belief: Belief, gains: Floats, shortlist: Ints
+) -> selection.Verdict:
+    """Boltzmann acceptance. Once the temperature is zero, the best gain is asked untested."""
+    heat = temperature(strategy, problem)
+    if heat == 0:
+        return selection.Verdict([], None)
+    return selection.scan(belief.details, gains, shortlist, heat, problem.rng())
+
+
+def _apart(order: Iterator[int], problem: Problem, k: int) -> Iterator[int]:
+    """Keep a batch's rows out of one another's neighbourhoods."""
+    return spread_out(order, lambda row: near_crowd(problem.space.weights(k))(row))
+
+
+def _outcome(verdict: selection.Verdict) -> str:
+    count = len(verdict.rejected)
+    if not count:
+        return ""
+    if verdict.accepted is None:
+        return " Chance turned down every candidate, so the best gain is asked."
+    return f" Chance turned down {count} with a higher gain."
