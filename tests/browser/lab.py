@@ -37,6 +37,8 @@ LAB_SETTINGS = {
     # Windowing takes off-screen cells, and so their widgets, out of the page.
     "@jupyterlab/notebook-extension/tracker": {"windowingMode": "none"},
     "@jupyterlab/apputils-extension/notification": {"fetchNews": "false"},
+    # Following the browser's colour scheme keeps one page's theme from reaching the next.
+    "@jupyterlab/apputils-extension/themes": {"adaptive-theme": True},
     "@jupyterlab/docmanager-extension/plugin": {"autosave": False},
 }
 
@@ -287,9 +289,9 @@ class Notebook:
         return f"{workspace}/tree/{quote(self.page.evaluate(f'{PANEL}.context.path'))}"
 
     def set_theme(self, theme):
-        """Switch to "light" or "dark". Pages opened later start in the same theme."""
+        """Switch to "light" or "dark", on this page only."""
         name = f"JupyterLab {theme.capitalize()}"
-        self.command("apputils:change-theme", theme=name)
+        self.page.emulate_media(color_scheme=theme)
         self.page.wait_for_selector(f'body[data-jp-theme-name="{name}"]')
         self.wait_until_ready()
 
