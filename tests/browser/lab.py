@@ -292,7 +292,7 @@ class Notebook:
         """Switch to "light" or "dark", on this page only."""
         name = f"JupyterLab {theme.capitalize()}"
         self.page.emulate_media(color_scheme=theme)
-        self.page.wait_for_selector(f'body[data-jp-theme-name="{name}"]')
+        self.page.wait_for_selector(f'body[data-jp-theme-name="{name}"]', state="attached")
         self.wait_until_ready()
 
     def close(self):
