@@ -1,0 +1,18 @@
+"""Watch graph-based active learning think in Jupyter, and act as its oracle."""
+
+from laal_widgets import datasets
+from laal_widgets.data.reading import read_table
+from laal_widgets.learner.learner import Learner
+from laal_widgets.strategies.laal import LAAL
+from laal_widgets.strategies.protocol import Belief, Problem, Query, Strategy
+
+__all__ = [
+    "LAAL",
+    "Belief",
+    "Learner",
+    "Problem",
+    "Query",
+    "Strategy",
+    "datasets",
+    "read_table",
+]

@@ -1,0 +1,81 @@
+"""Labels as the user gave them: text, whole numbers, floats or booleans."""
+
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from laal_widgets.arrays import Ints
+
+Label: TypeAlias = str | int | float | bool
+LabelKey: TypeAlias = tuple[bool, Label]
+
+
+def key(label: Label) -> LabelKey:
+    """What makes two labels one class. Python says True == 1; a person doesn't."""
+    return isinstance(label, bool), label
+
+
+def is_missing(value: Any) -> bool:
+    if isinstance(value, str):
+        return not value.strip()
+    return pd.api.types.is_scalar(value) and bool(pd.isna(value))
+
+
+def plain_label(value: Any) -> Label:
+    """`value` as a built-in type that the store gives back unchanged."""
+    if is_missing(value):
+        raise ValueError(f"{value!r} is no label. To pass over a row, call skip(row).")
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, float) and math.isinf(value):
+        raise ValueError("A label can't be infinite. Use text or a finite number.")
+    if not isinstance(value, str | int | float):
+        raise TypeError(
+            f"A label must be text, a number or a boolean, not {type(value).__name__}. "
+            "Convert it with str()."
+        )
+    return value
+
+
+def declared_classes(classes: Iterable[Any]) -> tuple[Label, ...]:
+    if isinstance(classes, str) or not isinstance(classes, Iterable):
+        raise TypeError(f"classes= takes a list of labels, such as [{classes!r}].")
+    labels = [plain_label(value) for value in classes]
+    if len(set(map(key, labels))) < len(labels):
+        raise ValueError(f"classes= names a class twice: {labels}.")
+    return tuple(in_order(labels) if isinstance(classes, set | frozenset) else labels)
+
+
+def in_order(labels: Iterable[Label]) -> list[Label]:
+    """The distinct labels, sorted: numbers, then text."""
+    distinct = {key(label): label for label in labels}.values()
+    return sorted(distinct, key=lambda label: (isinstance(label, str), label))
+
+
+class LabelColumn(NamedTuple):
+    """A label or a gap for every row: `values[codes[row]]`, with −1 for a gap."""
+
+    values: list[Label]
+    codes: Ints
+
+    def at(self, row: int) -> Label | None:
+        return self.values[self.codes[row]] if self.codes[row] >= 0 else None
+
+    @classmethod
+    def read(cls, name: str, column: Any, n: int) -> "LabelColumn":
+        if isinstance(column, Mapping) or not hasattr(column, "__len__"):
+            raise TypeError(f"{name}= takes a column's name, or a sequence with an entry a row.")
+        if len(column) != n:
+            raise ValueError(f"{name}= has {len(column):,} entries, but the data has {n:,} rows.")
+        if getattr(column, "ndim", 1) != 1:
+            raise ValueError(f"{name}= must be one-dimensional, but has shape {column.shape}.")
+        if isinstance(column, np.ndarray) and column.dtype.kind in "biu":
+            distinct, codes = np.unique(column, return_inverse=True)
+            return cls(distinct.tolist(), codes)
+        cells = [None if is_missing(cell) else plain_label(cell) for cell in column]
+        values = in_order(cell for cell in cells if cell is not None)
+        numbers = {key(value): number for number, value in enumerate(values)}
+        return cls(values, np.array([-1 if c is None else numbers[key(c)] for c in cells]))

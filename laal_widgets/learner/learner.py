@@ -1,0 +1,312 @@
+"""`Learner`: the engine behind the widgets, usable without a browser."""
+
+import threading
+import warnings
+import weakref
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from laal_widgets.arrays import Floats, Metric
+from laal_widgets.checks import require_count
+from laal_widgets.data.loading import load
+from laal_widgets.data.writing import write_table
+from laal_widgets.graph.space import Space
+from laal_widgets.learner import opening, tables
+from laal_widgets.learner.audit import Audit, assess, draw_sample
+from laal_widgets.learner.database import StoreError
+from laal_widgets.learner.events import Event, Kind
+from laal_widgets.learner.labels import Label, plain_label
+from laal_widgets.learner.run import Run, Setting
+from laal_widgets.learner.store import Store
+from laal_widgets.strategies.protocol import Query, Strategy
+from laal_widgets.strategies.registry import resolve, title_of
+
+
+class Learner:
+    """Ask which row to label, tell it the label, and get a label for every other row.
+
+    Args:
+        data: An array or sparse matrix (used as given), a data frame, a list of texts, or the
+            path of a file or of a folder of images.
+        strategy: A name such as "laal", "ams-loo" or "auto", or a strategy object.
+        classes: The only labels allowed. If None, a new label adds a class.
+        labels: Answers known in advance: a column's name, or an entry a row with None for gaps.
+        truth: The same, for the simulated oracle and the accuracy curve. No strategy sees it.
+        graph: Your own sparse weight matrix W, in place of the kNN graph.
+        store: A file that keeps every answer. If it exists, the learner resumes from it.
+        seed: The same seed and answers give the same run.
+        pool: The rows that may be asked, as positions or as a boolean for each row.
+        text, images, columns, features, embed, metric: How a table becomes features; see
+            docs/data.md.
+    """
+
+    def __init__(
+        self,
+        data: Any,
+        *,
+        strategy: str | Strategy = "laal",
+        classes: Iterable[Any] | None = None,
+        labels: Any = None,
+        truth: Any = None,
+        graph: Any = None,
+        store: str | PathLike[str] | None = None,
+        seed: int = 0,
+        pool: Any = None,
+        text: Any = None,
+        images: Any = None,
+        columns: Mapping[Any, Any] | None = None,
+        features: Any = None,
+        embed: Any = None,
+        metric: Metric | None = None,
+    ) -> None:
+        method = resolve(strategy)
+        require_count("seed", seed, least=0)
+        reserved = [name for name in (labels, truth) if opening.is_column_name(name)]
+        dataset = load(
+            data,
+            reserved=reserved,
+            text=text,
+            images=images,
+            columns=columns,
+            features=features,
+            embed=embed,
+            metric=metric,
+        )
+        known = opening.label_column("labels", labels, dataset)
+        setting = Setting(
+            dataset=dataset,
+            space=Space(dataset.features, dataset.metric, graph, int(seed)),
+            truth=opening.label_column("truth", truth, dataset),
+            pool=opening.pool_mask(pool, dataset.n),
+            seed=int(seed),
+            closed_classes=classes is not None,
+            reserved=tuple(dataset.column(name).name for name in reserved),
+        )
+        start = opening.start_event(classes, known, setting.truth)
+        journal, notice = opening.open_journal(store, setting, start, known is not None)
+        self._begin(Run(setting, journal, method), notice)
+        if notice:
+            warnings.warn(notice, stacklevel=2)
+
+    def _begin(self, run: Run, notice: str | None = None) -> None:
+        self._run = run
+        self._notice = notice
+        # A widget's callbacks can run beside a cell.
+        self._lock = threading.RLock()
+        self._listeners: list[weakref.WeakMethod[Callable[[], None]]] = []
+
+    def ask(self) -> Query | None:
+        """The row to label next: the same until something changes, None when none is left."""
+        return next(iter(self.ask_many(1)), None)
+
+    def ask_many(self, b: int) -> list[Query]:
+        """Up to `b` rows to label at once. The first is `ask()`'s."""
+        require_count("b", b, least=0)
+        with self._lock:
+            return self._run.queries(b)
+
+    def tell(self, row: int, label: Any) -> None:
+        """Answer any row, or correct it. With a store, this returns once the answer is on disk."""
+        self.tell_many({row: label})
+
+    def tell_many(self, answers: Mapping[int, Any]) -> None:
+        """Answer several rows, given as `{row: label}`, as one step that `undo` takes back."""
+        if not isinstance(answers, Mapping):
+            raise TypeError("tell_many takes a dict of answers, {row: label}.")
+        rows = tuple(opening.checked_row(row, self._run.setting.space.n) for row in answers)
+        labels = tuple(map(plain_label, answers.values()))
+        if not rows:
+            return
+        with self._changing() as run:
+            for label in labels if run.setting.closed_classes else ():
+                self._require_class(label)
+            asked = run.queries(1)
+            if asked and asked[0].row in rows:
+                phase = asked[0].phase
+            else:
+                phase = "refinement" if run.belief.reached[list(rows)].all() else "exploration"
+            run.journal.record(Event("answer", rows, labels, phase=phase, before=run.measures()))
+
+    def skip(self, row: int) -> None:
+        """Don't ask this row again. It still gets an inferred label, and can still be told."""
+        self._record("skip", rows=(opening.checked_row(row, self._run.setting.space.n),))
+
+    def retract(self, row: int) -> None:
+        """Take back a row's answer, however old."""
+        with self._changing() as run:
+            if opening.checked_row(row, run.setting.space.n) not in run.state.answers:
+                raise ValueError(f"Row {row} has no answer to retract.")
+            run.journal.record(Event("retract", (int(row),), before=run.measures()))
+
+    def undo(self) -> bool:
+        """Take back the last action of any kind. False if there is none."""
+        with self._changing() as run:
+            return run.journal.undo()
+
+    def redo(self) -> bool:
+        """Repeat the last undone action, unless another has come since. False if there is none."""
+        with self._changing() as run:
+            return run.journal.redo()
+
+    def add_class(self, label: Any) -> None:
+        """Add a class, also where the classes were declared."""
+        if self._run.state.number(plain_label(label)) is None:
+            self._record("add_class", classes=(plain_label(label),))
+
+    def rename_class(self, old: Any, new: Any) -> None:
+        """Rename a class. If `new` is a class already, the two merge."""
+        names = plain_label(old), plain_label(new)
+        with self._changing() as run:
+            self._require_class(names[0])
+            run.journal.record(Event("rename", classes=names, before=run.measures()))
+
+    @property
+    def strategy(self) -> Strategy:
+        """Assign a name or an object to switch strategy and keep the answers."""
+        return self._run.strategy
+
+    @strategy.setter
+    def strategy(self, strategy: str | Strategy) -> None:
+        with self._changing() as run:
+            run.use(resolve(strategy))
+
+    @property
+    def classes(self) -> list[Label]:
+        with self._lock:
+            return list(self._run.state.classes)
+
+    @property
+    def hypothesis(self) -> Floats:
+        """(n, classes) one-against-all scores, all zero where no label reaches."""
+        with self._lock:
+            return np.array(self._run.belief.scores[:, : len(self.classes)], dtype=float)
+
+    @property
+    def history(self) -> pd.DataFrame:
+        """The answers in force: `row`, `label`, `phase`, `step`, and the traces after each."""
+        with self._lock:
+            return tables.history(self._run)
+
+    @property
+    def columns(self) -> pd.DataFrame:
+        """What was done to each column of the table. Override it with `columns=`."""
+        return self._run.setting.dataset.report.copy()
+
+    def predict(self) -> NDArray[np.object_]:
+        """A label for each row, None where no label reaches."""
+        with self._lock:
+            return tables.named(self.classes, self._run.predicted)
+
+    def to_frame(self) -> pd.DataFrame:
+        """`label`, `source` and `score` (agreement from 0 to 1, no probability) for each row."""
+        with self._lock:
+            return tables.results(self._run)
+
+    def export(
+        self, path: str | PathLike[str] | None = None, *, verbatim: bool = False
+    ) -> pd.DataFrame:
+        """The original rows with `to_frame`'s columns, also written to `path` if one is given.
+
+        In CSV, text that a spreadsheet would run as a formula gets a leading apostrophe, unless
+        `verbatim` is set.
+        """
+        with self._lock:
+            frame = tables.labelled_rows(self._run)
+        if path is not None:
+            source = self._run.setting.dataset.path
+            if Path(path).expanduser().resolve() in (source and source.resolve(), self.store):
+                raise ValueError(
+                    f"{path} is this learner's own data or store. Choose another name."
+                )
+            write_table(frame, path, verbatim=verbatim)
+        return frame
+
+    def mistakes(self) -> pd.DataFrame:
+        """The answers that the others contradict, most doubtful first."""
+        with self._lock:
+            return tables.mistakes(self._run)
+
+    @property
+    def audit(self) -> Audit | None:
+        """The latest audit: the rows it still needs, and its estimate so far."""
+        with self._lock:
+            return assess(self._run.state)
+
+    def start_audit(self, size: int = 100) -> Audit:
+        """Freeze the inferred labels and draw `size` of them. `tell` each of `audit.pending`."""
+        require_count("size", size)
+        with self._changing() as run:
+            run.journal.record(draw_sample(run, size))
+            audit = self.audit
+        assert audit is not None
+        return audit
+
+    def end_audit(self) -> None:
+        """Drop the audit's pending rows, and keep the estimate from those answered."""
+        self._record("end_audit")
+
+    @property
+    def store(self) -> Path | None:
+        """The file that keeps the answers, or None while they are in memory only."""
+        store = self._run.journal.store
+        return store.path if store else None
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write everything so far to a new store, and keep all later answers there."""
+        with self._changing() as run:
+            store = Store(path, run.setting.dataset, run.setting.reserved)
+            if store.path == self.store and store.read():
+                return
+            if store.read():
+                raise StoreError(
+                    f"{store.path} is in use. Choose a new name, or open it with store=."
+                )
+            store.append(*run.journal.events)
+            run.journal.store = store
+
+    def branch(
+        self, step: int | None = None, *, strategy: str | Strategy | None = None
+    ) -> "Learner":
+        """A separate learner in memory, as this one was after `step` steps (by default, now)."""
+        with self._lock:
+            run, last = self._run, len(self._run.state.steps)
+            step = last if step is None else step
+            require_count("step", step, least=0)
+            if step > last:
+                raise ValueError(f"There is no step {step}: this learner has taken {last}.")
+            method = run.strategy if strategy is None else resolve(strategy)
+            twin = object.__new__(type(self))
+            twin._begin(Run(run.setting, run.journal.up_to(step), method))
+            return twin
+
+    def __repr__(self) -> str:
+        state, n = self._run.state, self._run.setting.space.n
+        kept = f"saved in {self.store.name}" if self.store else "in memory only"
+        return (
+            f"<Learner: {title_of(self.strategy)}, {n:,} rows, {len(state.classes)} classes, "
+            f"{len(state.answers):,} answers {kept}>"
+        )
+
+    def _require_class(self, label: Label) -> None:
+        if self._run.state.number(label) is None:
+            raise opening.unknown_class(label, self.classes)
+
+    def _record(self, kind: Kind, **fields: Any) -> None:
+        with self._changing() as run:
+            run.journal.record(Event(kind, **fields))
+
+    @contextmanager
+    def _changing(self) -> Iterator[Run]:
+        with self._lock:
+            yield self._run
+        self._listeners = [listener for listener in self._listeners if listener() is not None]
+        for listener in self._listeners:
+            if callback := listener():
+                callback()

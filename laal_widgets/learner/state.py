@@ -1,0 +1,123 @@
+"""What a sequence of events adds up to: the classes, the answers in force, the skips."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from laal_widgets.learner.events import LOST, STEP_KINDS, Event
+from laal_widgets.learner.labels import Label, LabelKey, key
+
+
+class Answer(NamedTuple):
+    number: int
+    """The position of its class in `State.classes`."""
+    phase: str
+    step: int
+
+
+@dataclass(frozen=True)
+class AuditSample:
+    """Rows in the random order of their draw, each with the label predicted at that moment."""
+
+    rows: tuple[int, ...]
+    predictions: tuple[Label, ...]
+    step: int
+
+
+@dataclass
+class State:
+    """No event can fail here: another kernel may have written it without seeing ours."""
+
+    classes: list[Label] = field(default_factory=list)
+    colours: list[int] = field(default_factory=list)
+    """A palette slot for each class, which survives the merging of others."""
+    answers: dict[int, Answer] = field(default_factory=dict)
+    skipped: set[int] = field(default_factory=set)
+    steps: list[Event] = field(default_factory=list)
+    audit: AuditSample | None = None
+    lost_answers: int = 0
+    _numbers: dict[LabelKey, int] = field(default_factory=dict)
+    _renamed: dict[LabelKey, Label] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, events: Iterable[Event]) -> "State":
+        state = cls()
+        for event in events:
+            state.apply(event)
+        return state
+
+    def number(self, label: Label) -> int | None:
+        return self._numbers.get(key(label))
+
+    def current_name(self, label: Label) -> Label:
+        """What the class once called `label` is called now."""
+        return self._renamed.get(key(label), label)
+
+    def apply(self, event: Event) -> None:
+        if event.kind in STEP_KINDS:
+            self.steps.append(event)
+        match event.kind:
+            case "start" | "answer" | "add_class":
+                self._add_classes(event.classes)
+                self._answer(event)
+            case "skip":
+                self.skipped.update(row for row in event.rows if row != LOST)
+            case "retract":
+                for row in event.rows:
+                    self.answers.pop(row, None)
+            case "rename":
+                self._rename(*event.classes)
+            case "audit":
+                kept = [i for i, row in enumerate(event.rows) if row != LOST]
+                rows = tuple(event.rows[i] for i in kept)
+                self.audit = AuditSample(
+                    rows, tuple(event.labels[i] for i in kept), len(self.steps)
+                )
+                self.skipped.difference_update(rows)
+            case "end_audit" if self.audit:
+                done = self.audit_progress()
+                self.audit = replace(
+                    self.audit,
+                    rows=self.audit.rows[:done],
+                    predictions=self.audit.predictions[:done],
+                )
+
+    def audit_progress(self) -> int:
+        """How many of the audit's rows are dealt with, counting from the first without a gap."""
+        rows = self.audit.rows if self.audit else ()
+        waiting = (i for i, r in enumerate(rows) if r not in self.answers and r not in self.skipped)
+        return next(waiting, len(rows))
+
+    def _add_classes(self, labels: Iterable[Label]) -> None:
+        for label in labels:
+            if key(label) not in self._numbers:
+                self._numbers[key(label)] = len(self.classes)
+                self.classes.append(label)
+                self.colours.append(max(self.colours, default=-1) + 1)
+
+    def _answer(self, event: Event) -> None:
+        self._add_classes(event.labels)
+        for row, label in zip(event.rows, event.labels, strict=True):
+            if row == LOST:
+                self.lost_answers += 1
+                continue
+            self.answers.pop(row, None)  # a correction goes to the end
+            self.answers[row] = Answer(self._numbers[key(label)], event.phase, len(self.steps))
+            self.skipped.discard(row)
+
+    def _rename(self, old: Label, new: Label) -> None:
+        source, target = self.number(old), self.number(new)
+        if source is None or source == target:
+            return
+        if target is None:
+            self.classes[source] = new
+        else:
+            del self.classes[source], self.colours[source]
+            for row, answer in self.answers.items():
+                number = target if answer.number == source else answer.number
+                self.answers[row] = answer._replace(number=number - (number > source))
+        self._numbers = {key(label): number for number, label in enumerate(self.classes)}
+        for first_name, name in self._renamed.items():
+            if key(name) == key(old):
+                self._renamed[first_name] = new
+        self._renamed.setdefault(key(old), new)
