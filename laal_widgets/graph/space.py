@@ -26,11 +26,12 @@ class Space:
         self.n: int = features.shape[0]
         self.graph: Sparse | None = None if graph is None else checked_graph(graph, self.n)
         self._memo: dict[Hashable, Any] = {}
-        self._lock = threading.RLock()
+        self._locks: dict[Hashable, threading.Lock] = {}
 
     def memo(self, key: Hashable, compute: Callable[[], T]) -> T:
         """`compute()`, run once for each key. For results that don't depend on the answers."""
-        with self._lock:
+        # A lock for each key, so that a slow layout never holds up an answer.
+        with self._locks.setdefault(key, threading.Lock()):
             if key not in self._memo:
                 self._memo[key] = compute()
             return cast(T, self._memo[key])

@@ -1,0 +1,108 @@
+"""The process that runs UMAP. `umap_process` starts it, and is its only reader and writer.
+
+In: a line with a length, then an npz of that many bytes. Out: JSON lines `[stage, fraction]`,
+an empty line, then the layout as an npy. It exits as soon as its input closes.
+"""
+
+import io
+import json
+import os
+import sys
+import threading
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from laal_widgets.arrays import Floats
+from laal_widgets.graph.neighbours import Neighbours
+from laal_widgets.graph.umap_layout import Report, lay_out
+
+# At UMAP's default of 0.1, dots in a cluster overlap too much to be clicked.
+MIN_DIST = 0.5
+
+
+def fit_umap(report: Report, neighbours: Neighbours, start: Floats, seed: int) -> Floats:
+    report("Starting UMAP", None)
+    _compile_on_demand()
+    from umap import UMAP
+
+    n, k = neighbours.indices.shape
+    typical = neighbours.distances[np.isfinite(neighbours.distances)].mean() or 1.0
+    # UMAP wants each row first in its own list, and works in single precision.
+    indices = np.column_stack([np.arange(n), neighbours.indices]).astype(np.int32)
+    distances = np.column_stack([np.zeros(n), neighbours.distances / typical]).astype(np.float32)
+    start = (start - start.mean(axis=0)) / (start.std(axis=0).max() or 1.0)
+    start = (start + np.random.default_rng(seed).normal(0, 1e-3, start.shape)).astype(np.float32)
+    model = UMAP(
+        n_neighbors=k + 1,
+        precomputed_knn=(indices, distances),
+        init=start,
+        min_dist=MIN_DIST,
+        n_epochs=300 if n <= 10_000 else 200,
+        compatibility_layout=True,
+        random_state=seed % 2**32,
+        n_jobs=1,
+        tqdm_kwds={"disable": False, "file": _EpochReports(report), "bar_format": "{n}/{total}"},
+    )
+    layout: Floats = model.fit_transform(start)  # given neighbours, it reads only the row count
+    return layout
+
+
+def _compile_on_demand() -> None:
+    """Make numba compile only the kernels that are called, for one thread, and keep them all.
+
+    Importing umap otherwise compiles dozens that this fit never calls, which takes minutes.
+    """
+    import numba
+
+    def on_demand(decorator: Callable[..., Any], **forced: bool) -> Callable[..., Any]:
+        def decorate(*arguments: Any, **options: Any) -> Any:
+            lazy = decorator(**options | forced)
+            return lazy(arguments[0]) if arguments and callable(arguments[0]) else lazy
+
+        return decorate
+
+    numba.njit = on_demand(numba.njit, parallel=False, cache=True)
+    numba.vectorize = on_demand(numba.vectorize)
+
+
+class _EpochReports(io.StringIO):
+    """Stands in for the terminal of UMAP's progress bar."""
+
+    def __init__(self, report: Report) -> None:
+        super().__init__()
+        self._report = report
+
+    def write(self, text: str) -> int:
+        done, _, total = text.strip().partition("/")
+        if done.isdigit() and total.isdigit() and int(done):
+            self._report("Laying out with UMAP", int(done) / int(total))
+        return len(text)
+
+
+def _exit_with_parent() -> None:
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(1)
+
+
+def main() -> None:
+    out = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a library's print must not reach `out`
+
+    def report(stage: str, fraction: float | None) -> None:
+        out.write(json.dumps([stage, fraction]).encode() + b"\n")
+        out.flush()
+
+    size = int(sys.stdin.buffer.readline())
+    arrays = dict(np.load(io.BytesIO(sys.stdin.buffer.read(size))))
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    result = io.BytesIO()
+    np.save(result, lay_out(arrays, partial(fit_umap, report), report), allow_pickle=False)
+    out.write(b"\n" + result.getvalue())
+    out.close()
+
+
+if __name__ == "__main__":
+    main()
