@@ -1,0 +1,172 @@
+"""The `laal-widgets` command: put a notebook in place and open it in JupyterLab."""
+
+import argparse
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Hashable, Sequence
+from importlib.metadata import version
+from pathlib import Path
+from typing import NoReturn
+
+from laal_widgets.data.images import list_images
+from laal_widgets.data.names import resolve
+from laal_widgets.data.reading import read_table
+
+FIRST_LESSON = "01-xor.ipynb"
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    split = arguments.index("--") if "--" in arguments else len(arguments)
+    options = _parser().parse_args(arguments[:split])
+    try:
+        if options.command == "demo":
+            notebook = _copy_lessons(options.folder.expanduser())
+        else:
+            notebook = _write_labelling_notebook(options.file.expanduser(), options.text)
+    except (ValueError, OSError) as error:
+        sys.stderr.write(f"laal-widgets: {error}\n")
+        return 1
+    if not options.no_open:
+        _open(notebook, arguments[split + 1 :])
+    return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="laal-widgets", description="Watch active learning in JupyterLab, and be its oracle."
+    )
+    parser.add_argument("--version", action="version", version=version("laal-widgets"))
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    def command(name: str, summary: str) -> argparse.ArgumentParser:
+        epilog = "Anything after -- goes to JupyterLab, as in: -- --port 8890 --no-browser"
+        added = commands.add_parser(name, help=summary, description=summary, epilog=epilog)
+        added.add_argument("--no-open", action="store_true", help="don't start JupyterLab")
+        return added
+
+    demo = command("demo", "Copy the lesson notebooks to a folder and open the first.")
+    demo.add_argument(
+        "folder", nargs="?", type=Path, default="laal-demo", help="default: %(default)s"
+    )
+    label = command("label", "Write a notebook for labelling a file, beside it, and open it.")
+    label.add_argument("file", type=Path, help="a table, or a folder of images")
+    label.add_argument("--text", metavar="COLUMN", help="the column that holds the text")
+    return parser
+
+
+def _lessons() -> list[Path]:
+    package = Path(__file__).parent
+    # A wheel has them inside the package, a checkout beside it.
+    for folder in (package / "notebooks", package.parent / "notebooks"):
+        if (folder / FIRST_LESSON).is_file():
+            return sorted(folder.glob("*.ipynb"))
+    raise ValueError("This installation has no lesson notebooks. Install laal-widgets again.")
+
+
+def _copy_lessons(folder: Path) -> Path:
+    if folder.is_file():
+        raise ValueError(f"{folder} is a file. Name a folder for the notebooks.")
+    lessons = _lessons()
+    folder.mkdir(parents=True, exist_ok=True)
+    for lesson in lessons:
+        copy = folder / lesson.name
+        _say(f"Wrote {copy}" if _create(copy, lesson.read_bytes()) else f"Kept {copy} as it is")
+    return folder / FIRST_LESSON
+
+
+def _write_labelling_notebook(file: Path, text: str | None) -> Path:
+    file = Path(os.path.abspath(file))  # noqa: PTH100 - resolve() would follow a link elsewhere
+    column = _checked_column(file, text)
+    name = _bare_name(file)
+    notebook = file.with_name(f"{name}-labelling.ipynb")
+    if _create(notebook, _labelling_notebook(file.name, name, column).encode()):
+        _say(f"Wrote {notebook}\nAnswers will be kept in {name}.laal, beside it.")
+    else:
+        _say(f"{notebook} exists already, so it is used as it is. Delete it to get a new one.")
+    return notebook
+
+
+def _checked_column(file: Path, text: str | None) -> Hashable | None:
+    """Read the file now, so that a mistake shows here and not in a notebook written for it."""
+    if file.is_dir():
+        if text is not None:
+            raise ValueError(f"{file} is a folder, which has no columns. Leave out --text.")
+        list_images(file)
+        return None
+    table = read_table(file)
+    if table.empty:
+        raise ValueError(f"{file.name} has no rows to label.")
+    return None if text is None else resolve(text, table.columns)
+
+
+def _bare_name(file: Path) -> str:
+    if file.is_dir():
+        return file.name
+    return Path(file.stem).stem if file.suffix.lower() in (".gz", ".bz2", ".xz") else file.stem
+
+
+def _labelling_notebook(file: str, name: str, column: Hashable | None) -> str:
+    import nbformat
+
+    text = "" if column is None else f"text={column!r}, "
+    store, labelled = f"{name}.laal", f"{name}-labelled.csv"
+    cells = [
+        nbformat.v4.new_markdown_cell(
+            f"# Labelling `{file}`\n\n"
+            "Run the next cell (Shift+Enter), add your classes, and answer. Each answer is saved "
+            f"in `{store}` as you give it. To carry on another day, run the cell again."
+        ),
+        nbformat.v4.new_code_cell(
+            "import laal_widgets as lw\n\n"
+            f"w = lw.explore({file!r}, {text}strategy='auto', store={store!r})\nw"
+        ),
+        nbformat.v4.new_markdown_cell(
+            "Run this at any time to write every row with its label, whether that was answered "
+            "or inferred, and its score."
+        ),
+        nbformat.v4.new_code_cell(f"w.learner.export({labelled!r})"),
+    ]
+    kernelspec = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    return str(
+        nbformat.writes(nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernelspec}))
+    )
+
+
+def _create(path: Path, content: bytes) -> bool:
+    """Write a new file. False, and nothing written, if there is one already."""
+    try:
+        file = path.open("xb")
+    except FileExistsError:
+        return False
+    try:
+        with file:
+            file.write(content)
+    except OSError:
+        path.unlink()  # or half a notebook would be kept for ever after
+        raise
+    return True
+
+
+def _open(notebook: Path, lab_options: Sequence[str]) -> NoReturn:
+    """Run JupyterLab from this Python, so that its kernel has this package."""
+    notebook = notebook.absolute()
+    command = [sys.executable, "-m", "jupyterlab", str(notebook), *lab_options]
+    command.append(f"--ServerApp.root_dir={notebook.parent}")
+    if sys.platform == "win32":
+        signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl+C is JupyterLab's to handle
+        sys.exit(subprocess.call(command))
+    if os.geteuid() == 0:
+        command.append("--allow-root")  # a container's only user
+    os.execv(sys.executable, command)
+
+
+def _say(message: str) -> None:
+    sys.stdout.write(message + "\n")
+    sys.stdout.flush()
+
+
+if __name__ == "__main__":
+    sys.exit(main())

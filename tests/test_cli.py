@@ -1,0 +1,127 @@
+import ast
+import gzip
+import json
+import os
+import subprocess
+import sys
+import time
+import urllib.request
+from pathlib import Path
+
+import nbformat
+import pytest
+from PIL import Image
+
+import laal_widgets as lw
+from laal_widgets.cli import main
+
+LESSONS = Path(__file__).parent.parent / "notebooks"
+TICKETS = "id,Body\n1,wrong bill\n2,bill too high\n3,lost password\n4,new password\n"
+
+
+@pytest.fixture(autouse=True)
+def tickets(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("tickets.csv").write_text(TICKETS)
+
+
+def label(*arguments):
+    return main(["label", *arguments, "--no-open"])
+
+
+def code_cells(path):
+    notebook = nbformat.read(path, as_version=4)
+    nbformat.validate(notebook)
+    return [cell.source for cell in notebook.cells if cell.cell_type == "code"]
+
+
+def test_demo_copies_every_lesson_and_keeps_edited_ones(capsys):
+    assert main(["demo", "--no-open"]) == 0
+    copies = {path.name: path.read_bytes() for path in Path("laal-demo").iterdir()}
+    assert copies == {path.name: path.read_bytes() for path in LESSONS.glob("*.ipynb")}
+
+    Path("laal-demo/01-xor.ipynb").write_text("mine")
+    assert main(["demo", "laal-demo", "--no-open"]) == 0
+    assert Path("laal-demo/01-xor.ipynb").read_text() == "mine"
+    assert "Kept" in capsys.readouterr().out
+
+
+def test_demo_refuses_a_file_as_its_folder(capsys):
+    assert main(["demo", "tickets.csv", "--no-open"]) == 1
+    assert "is a file" in capsys.readouterr().err
+
+
+def test_the_written_notebook_labels_and_exports():
+    assert label("tickets.csv", "--text", "body") == 0
+    explore, export = code_cells("tickets-labelling.ipynb")
+    assert "text='Body', strategy='auto', store='tickets.laal'" in explore
+    names = {}
+    exec(explore, names)
+    names["w"].learner.tell(0, "billing")
+    exec(export, names)
+    assert lw.read_table("tickets-labelled.csv")["label"][0] == "billing"
+    assert Path("tickets.laal").exists()
+
+
+def test_an_existing_notebook_is_kept(capsys):
+    Path("tickets-labelling.ipynb").write_text("mine")
+    assert label("tickets.csv") == 0
+    assert Path("tickets-labelling.ipynb").read_text() == "mine"
+    assert "exists already" in capsys.readouterr().out
+
+
+def test_an_awkward_name_in_another_folder_stays_a_name():
+    name = "Zoë's v1.2 {a}"
+    Path("data").mkdir()
+    Path(f"data/{name}.csv.gz").write_bytes(gzip.compress(TICKETS.encode()))
+    assert label(f"data/{name}.csv.gz") == 0
+    tree = ast.parse("\n".join(code_cells(f"data/{name}-labelling.ipynb")))
+    texts = {node.value for node in ast.walk(tree) if isinstance(node, ast.Constant)}
+    assert texts == {f"{name}.csv.gz", "auto", f"{name}.laal", f"{name}-labelled.csv"}
+
+
+def test_a_folder_of_images_gets_its_notebook_beside_it():
+    Path("photos").mkdir()
+    Image.new("RGB", (4, 4)).save("photos/a.png")
+    assert label("photos/") == 0
+    assert "lw.explore('photos', " in code_cells("photos-labelling.ipynb")[0]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["absent.csv"], "absent.csv"),
+        (["tickets.csv", "--text", "subject"], "'id', 'Body'"),
+        (["empty.csv"], "laal-widgets: "),
+        (["."], "no images"),
+        ([".", "--text", "body"], "Leave out --text"),
+    ],
+)
+def test_bad_input_is_explained_and_writes_nothing(arguments, message, capsys):
+    Path("empty.csv").touch()
+    assert label(*arguments) == 1
+    assert message in capsys.readouterr().err
+    assert not list(Path().glob("*.ipynb"))
+
+
+def test_jupyterlab_starts_on_the_notebook(tmp_path):
+    runtime = tmp_path / "runtime"
+    private = {"JUPYTER_RUNTIME_DIR": str(runtime), "JUPYTER_CONFIG_DIR": str(tmp_path / "config")}
+    command = [sys.executable, "-m", "laal_widgets.cli", "label", "tickets.csv", "--"]
+    options = ["--no-browser", "--ip=127.0.0.1", "--port=0"]
+    with subprocess.Popen(command + options, env=os.environ | private) as server:
+        try:
+            deadline = time.monotonic() + 180
+            while not (openers := list(runtime.glob("jpserver-file-to-run-*.html"))):
+                assert server.poll() is None
+                assert time.monotonic() < deadline
+                time.sleep(0.2)
+            info = json.loads(next(runtime.glob("jpserver-*.json")).read_text())
+            address = f"{info['url']}api/contents/tickets-labelling.ipynb?token={info['token']}"
+            with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(
+                address
+            ) as reply:
+                assert json.load(reply)["type"] == "notebook"
+            assert "tree/tickets-labelling.ipynb" in openers[0].read_text()
+        finally:
+            server.terminate()
