@@ -1,5 +1,6 @@
 """The user's data in both of its forms: features for the learner, items for the person."""
 
+import unicodedata
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -118,17 +119,21 @@ class Dataset:
         return [*fields, ["…", f"{hidden:,} more"]] if hidden else fields
 
 
+def column_report(rows: list[tuple[Hashable, str, int, str]]) -> pd.DataFrame:
+    return pd.DataFrame(rows, columns=["column", "role", "features", "note"])
+
+
 def shown(value: Any) -> str:
     """A cell as a person would write it. A gap is empty."""
     if pd.api.types.is_scalar(value) and pd.isna(value):
         return ""
     if isinstance(value, float):
         return f"{value:.15g}"
-    if isinstance(value, pd.Timestamp) and value == value.normalize():
+    if isinstance(value, pd.Timestamp) and value == value.normalize() and not value.tz:
         return value.date().isoformat()
     # Half an emoji, as cut-off JSON leaves behind, can't be sent to the browser.
     return str(value).encode(errors="replace").decode()
 
 
 def _searchable(text: str) -> str:
-    return " ".join(text.casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())

@@ -50,6 +50,13 @@ class PathImages:
         image = _opened(self._paths[row], CARD_SIDE)
         return _data_url(image, "png" if max(image.size) <= 256 else "jpeg")
 
+    def problem(self, row: int) -> str:
+        try:
+            _opened(self._paths[row], THUMBNAIL_SIDE)
+        except ValueError as error:
+            return str(error)
+        return ""
+
     def thumbnails(self) -> tuple[Floats, Bools]:
         """Each image's colours on a small grid, from 0 to 1, and whether it could be read."""
         stamps = [_stamp(path) for path in self._paths]

@@ -1,19 +1,24 @@
 """Turn whatever the user passes as data into a Dataset."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
+from numbers import Integral
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
-from laal_widgets.arrays import Metric
-from laal_widgets.data.dataset import Dataset
-from laal_widgets.data.images import PixelImages
-from laal_widgets.data.names import resolve
+from laal_widgets.arrays import Matrix, Metric
+from laal_widgets.checks import require_choice
+from laal_widgets.data import limits
+from laal_widgets.data.cells import from_arrow
+from laal_widgets.data.dataset import Dataset, column_report
+from laal_widgets.data.images import PixelImages, list_images
+from laal_widgets.data.matrices import flattened, own_numbers
+from laal_widgets.data.names import distinct, resolve
 from laal_widgets.data.reading import read_table
+from laal_widgets.data.tables import Request, table_dataset
 
 
 def load(
@@ -22,56 +27,151 @@ def load(
     reserved: Iterable[Hashable] = (),
     text: Any = None,
     images: Any = None,
-    columns: Any = None,
+    columns: Mapping[Any, Any] | None = None,
     features: Any = None,
     embed: Any = None,
     metric: Metric | None = None,
 ) -> Dataset:
+    """See docs/data.md for the keywords. `reserved` names the columns of labels or truth."""
     if isinstance(data, Dataset):
         return data
-    if not (images is None and columns is None and features is None and embed is None):
-        raise ValueError("images=, columns=, features= and embed= are not supported yet.")
-    report = pd.DataFrame(columns=["column", "role", "features", "note"])
-    path = Path(data) if isinstance(data, str | PathLike) else None
-    if path is not None:
-        data = read_table(path)
-    elif isinstance(data, list | pd.Series) and all(isinstance(item, str) for item in data):
-        data, text = pd.DataFrame({"text": data}), "text"
-    if not isinstance(data, pd.DataFrame):
-        if sparse.issparse(data):
-            matrix = sparse.csr_array(data, dtype=float, copy=True)
-            return Dataset(matrix, metric or "euclidean", pd.RangeIndex(matrix.shape[0]), report)
-        array = np.array(data, dtype=float, order="C")
-        flat = array.reshape(len(array), -1)
-        return Dataset(
-            flat,
-            metric or "euclidean",
-            pd.RangeIndex(len(flat)),
-            report,
-            plane=flat if flat.shape[1] == 2 else None,
-            images=PixelImages(array) if array.ndim > 2 else None,
-        )
-    hidden = [resolve(name, data.columns) for name in reserved]
-    texts = [] if text is None else [resolve(text, data.columns)]
-    others = [name for name in data.columns if name not in hidden + texts]
-    if texts:
-        from sklearn.feature_extraction.text import TfidfVectorizer
-
-        matrix = sparse.csr_array(TfidfVectorizer().fit_transform(data[texts[0]].fillna("")))
-        matrix.sum_duplicates()
+    require_choice("metric", metric, (None, "euclidean", "cosine"))
+    if columns is not None and not isinstance(columns, Mapping):
+        raise TypeError('columns= takes a role for each name, such as {"zip": "category"}.')
+    embed = None if embed is False else embed
+    if embed is not None and features is not None:
+        raise ValueError("embed= and features= both say what the features are. Give only one.")
+    reserved, texts = list(reserved), _names(text)
+    path = Path(data).expanduser().absolute() if isinstance(data, str | PathLike) else None
+    folder = Path.cwd() if path is None else path if path.is_dir() else path.parent
+    if folder == path:
+        frame, path = pd.DataFrame({"image": list_images(folder)}), None
+        images = "image" if images is None else images
+    elif _is_texts(data):
+        index = data.index if isinstance(data, pd.Series) else None
+        frame = pd.DataFrame({"text": pd.Series(list(data), index=index, dtype=object)})
+        texts = [] if _is_name(images) else ["text"]
+    elif (table := read_table(data) if path else _as_frame(data)) is not None:
+        frame = table
     else:
-        table = data[others]
-        numbers = table.select_dtypes("number")
-        table = table.assign(**((numbers - numbers.mean()) / numbers.std(ddof=0)))
-        matrix = np.ascontiguousarray(pd.get_dummies(table).fillna(0), dtype=float)
+        _refuse_table_keywords(reserved, text=text, columns=columns, embed=embed)
+        return _array_dataset(own_numbers(data, "The data"), images, features, metric)
+    if len(frame) == 0:
+        raise ValueError("The data has no rows, so there is nothing to label. Pass at least one.")
+    limits.require_table(*frame.shape)
+    roles = [*((name, "text") for name in texts), *(columns or {}).items()]
+    vector_columns = []
+    if _is_name(features):
+        vector_columns = [resolve(features, frame.columns)]
+        features = list(frame[vector_columns[0]])
+    request = Request(
+        reserved=reserved,
+        roles=[*roles, (images, "image")] if _is_name(images) else roles,
+        only_named=bool(texts) or images is not None,
+        pixels=None if _is_name(images) else _pixels(images, len(frame)),
+        features=_beside(features, "features=", len(frame), flat=True),
+        vector_columns=vector_columns,
+        embed=embed,
+        metric=metric,
+    )
+    return table_dataset(frame, path, folder, request)
+
+
+def _is_name(value: Any) -> bool:
+    return isinstance(value, str | Integral) and not isinstance(value, bool)
+
+
+def _names(text: Any) -> list[Hashable]:
+    if text is None or _is_name(text):
+        return [] if text is None else [text]
+    if not isinstance(text, list | tuple | pd.Index) or not all(map(_is_name, text)):
+        raise TypeError("text= takes a column's name, or a list of names. Pass texts as the data.")
+    return list(text)
+
+
+def _is_polars(data: Any, *kinds: str) -> bool:
+    return type(data).__module__.startswith("polars") and type(data).__name__ in kinds
+
+
+def _is_texts(data: Any) -> bool:
+    is_sequence = isinstance(data, list | tuple | pd.Series | pd.Index | np.ndarray)
+    if not (is_sequence or _is_polars(data, "Series")) or getattr(data, "ndim", 1) != 1:
+        return False
+    if getattr(getattr(data, "dtype", None), "kind", "O") not in "OUT":
+        return False
+    limits.require_rows(len(data))
+    return any(isinstance(value, str) for value in data)
+
+
+def _as_frame(data: Any) -> pd.DataFrame | None:
+    """A private pandas copy of `data` with distinct column names, if `data` is a table."""
+    if _is_polars(data, "LazyFrame"):
+        data = data.collect()
+    if _is_polars(data, "DataFrame"):
+        limits.require_table(*data.shape)
+        return from_arrow(data.to_arrow())
+    if isinstance(data, pd.Series):
+        data = data.to_frame()
+    is_records = isinstance(data, list) and data and all(isinstance(r, Mapping) for r in data)
+    if (
+        is_records
+        or isinstance(data, Mapping)
+        or getattr(getattr(data, "dtype", None), "names", None)
+    ):
+        data = pd.DataFrame(data)
+    if not isinstance(data, pd.DataFrame):
+        return None
+    limits.require_table(*data.shape)
+    frame = data.copy()
+    if frame.columns.nlevels > 1:
+        frame.columns = pd.Index([" ".join(map(str, name)).strip() for name in frame.columns])
+    if not frame.columns.is_unique:
+        frame.columns = pd.Index(distinct(frame.columns))
+    return frame
+
+
+def _refuse_table_keywords(reserved: list[Hashable], **keywords: Any) -> None:
+    if reserved:
+        raise ValueError(
+            f"An array has no column {reserved[0]!r}. Pass the labels themselves, one for each "
+            "row, or a table as the data."
+        )
+    for keyword, value in keywords.items():
+        if value is not None:
+            raise ValueError(f"{keyword}= is for tables and texts, not an array. Leave it out.")
+
+
+def _beside(values: Any, name: str, n: int, flat: bool = False) -> Matrix | None:
+    if values is None:
+        return None
+    numbers = own_numbers(values, name)
+    if numbers.shape[0] != n:
+        raise ValueError(
+            f"{name} has {numbers.shape[0]:,} rows, but the data has {n:,}. Give one for each row, "
+            "in the same order."
+        )
+    return flattened(numbers) if flat else numbers
+
+
+def _pixels(images: Any, n: int) -> Matrix | None:
+    if images is not None and (_is_name(images) or _is_texts(images) or np.ndim(images) < 3):
+        raise ValueError(
+            "images= takes the name of a table's column of paths, or an array of shape "
+            "(rows, height, width) or (rows, height, width, 3 or 4)."
+        )
+    return _beside(images, "images=", n)
+
+
+def _array_dataset(numbers: Matrix, images: Any, given: Any, metric: Metric | None) -> Dataset:
+    n = numbers.shape[0]
+    pixels = numbers if images is None and numbers.ndim > 2 else _pixels(images, n)
+    features: Matrix = flattened(numbers) if given is None else _beside(given, "features=", n, True)
+    role = "image" if numbers.ndim > 2 and given is None else "number"
     return Dataset(
-        matrix,
-        metric or ("cosine" if texts else "euclidean"),
-        data.index,
-        report,
-        frame=data.copy(),
-        path=path,
-        content_columns=texts or others,
-        text_columns=texts,
-        field_columns=others,
+        features=features,
+        metric=metric or "euclidean",
+        index=pd.RangeIndex(n),
+        report=column_report([("all", role, features.shape[1], "used as given, not scaled")]),
+        plane=features if features.shape[1] == 2 and isinstance(features, np.ndarray) else None,
+        images=None if pixels is None else PixelImages(pixels),
     )

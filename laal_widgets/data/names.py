@@ -25,3 +25,17 @@ def resolve(name: Hashable, names: Iterable[Hashable], kind: str = "column") -> 
     if len(matches) > 1:
         raise ValueError(f"{name!r} could be any of {listed(matches)}. Give the exact name.")
     return matches[0]
+
+
+def distinct(names: Iterable[Hashable]) -> list[Hashable]:
+    """`names` with repeats numbered as pandas numbers them: a, a.1, a.2."""
+    names = list(names)
+    taken = set(names)
+    result: dict[Hashable, None] = {}
+    for name in names:
+        free, count = name, 0
+        while free in result or (count and free in taken):
+            count += 1
+            free = f"{name}.{count}"
+        result[free] = None
+    return list(result)

@@ -1,23 +1,171 @@
-"""Write a table to a file."""
+"""Write a table that is safe to open in a spreadsheet, without losing any of it."""
 
+import csv
+import datetime
 import io
+import math
+import os
+import re
+import shutil
+import uuid
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 
+from laal_widgets.data.names import distinct
 
-def table_bytes(frame: pd.DataFrame, suffix: str, *, verbatim: bool = False) -> bytes:
-    buffer = io.BytesIO()
-    index = not frame.index.equals(pd.RangeIndex(len(frame)))
-    if suffix == ".xlsx":
-        frame.to_excel(buffer, index=index)
-    elif suffix == ".parquet":
-        frame.to_parquet(buffer)
-    else:
-        frame.to_csv(buffer, index=index, sep="\t" if suffix == ".tsv" else ",")
-    return buffer.getvalue()
+SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet")
+XLSX_ROWS, XLSX_COLUMNS, XLSX_CHARACTERS = 1_048_576, 16_384, 32_767
+
+_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
+_HARMLESS = re.compile(r"\s*([+-]?(\d[\d.,]*|\.\d+)([eE][+-]?\d+)?%?|[+-]+)\s*")
+_NOT_XML = re.compile("[\0-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
 def write_table(frame: pd.DataFrame, path: str | PathLike[str], *, verbatim: bool = False) -> None:
-    Path(path).write_bytes(table_bytes(frame, Path(path).suffix.lower(), verbatim=verbatim))
+    """Replace the file at `path` in one step, so that a failure leaves the old one whole."""
+    target = Path(path).expanduser().resolve()
+    contents = table_bytes(frame, Path(path).suffix, verbatim=verbatim)
+    if not target.parent.is_dir():
+        raise ValueError(f"The folder {target.parent} does not exist. Make it, or choose another.")
+    draft = target.with_name(f".{uuid.uuid4().hex}.draft")
+    try:
+        with draft.open("wb") as file:
+            if target.exists():
+                shutil.copymode(target, draft)
+            file.write(contents)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(target)) from None
+    finally:
+        if draft.exists():
+            draft.unlink()
+
+
+def table_bytes(frame: pd.DataFrame, suffix: str, *, verbatim: bool = False) -> bytes:
+    """`frame` as a file's contents. `verbatim` leaves CSV cells that look like formulas alone."""
+    suffix = "." + suffix.lower().removeprefix(".")
+    if suffix not in SUFFIXES:
+        raise ValueError(f"Can't write {suffix!r} files. Use one of {', '.join(SUFFIXES)}.")
+    if suffix == ".parquet":
+        return _parquet(frame)
+    frame = _with_index_as_columns(frame)
+    if suffix == ".xlsx":
+        return _xlsx(frame)
+    return _delimited(frame, "\t" if suffix == ".tsv" else ",", verbatim)
+
+
+def _with_index_as_columns(frame: pd.DataFrame) -> pd.DataFrame:
+    if frame.index.name is None and frame.index.equals(pd.RangeIndex(len(frame))):
+        return frame
+    levels = ["index" if name is None else name for name in frame.index.names]
+    names = distinct([*frame.columns, *levels])[frame.shape[1] :]
+    return frame.reset_index(names=names)
+
+
+def _values(column: "pd.Series[Any]") -> list[Any]:
+    """The column as Python's own values, with None for each gap."""
+    if column.dtype == np.float32:
+        column = column.astype(str).astype(float)  # 0.1, not 0.10000000149
+    return [
+        None if gap else value for value, gap in zip(column.tolist(), column.isna(), strict=True)
+    ]
+
+
+def _delimited(frame: pd.DataFrame, sep: str, verbatim: bool) -> bytes:
+    def cell(value: Any) -> Any:
+        if isinstance(value, pd.Timestamp) and value.tz is None and value == value.normalize():
+            return value.date()
+        if verbatim or not isinstance(value, str):
+            return value
+        return f"'{value}" if _FORMULA.match(value) and not _HARMLESS.fullmatch(value) else value
+
+    buffer = io.StringIO(newline="")
+    writer = csv.writer(buffer, delimiter=sep)
+    writer.writerow(map(cell, frame.columns))
+    writer.writerows(zip(*(map(cell, _values(column)) for _, column in frame.items()), strict=True))
+    text = buffer.getvalue()
+    # Without a byte-order mark, Excel takes UTF-8 for the local code page.
+    return text.encode("utf-8" if verbatim or text.isascii() else "utf-8-sig", "backslashreplace")
+
+
+def _xlsx(frame: pd.DataFrame) -> bytes:
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
+
+    if len(frame) >= XLSX_ROWS or frame.shape[1] > XLSX_COLUMNS:
+        raise ValueError(
+            f"A worksheet holds {XLSX_ROWS - 1:,} rows of {XLSX_COLUMNS:,} columns, and this table "
+            f"has {len(frame):,} of {frame.shape[1]:,}. Export to .csv or .parquet."
+        )
+    columns = [[_xlsx_value(v) for v in [name, *_values(column)]] for name, column in frame.items()]
+    for name, *values in columns:
+        for row, value in enumerate(values):
+            if isinstance(value, str) and len(value.encode("utf-16-le")) > 2 * XLSX_CHARACTERS:
+                raise ValueError(
+                    f"Row {row} of column {name!r} is longer than the {XLSX_CHARACTERS:,} "
+                    "characters that an xlsx cell holds. Export to .csv or .parquet."
+                )
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet("labels")
+    sheet.freeze_panes = "A2"
+
+    def text_cell(text: str) -> Any:
+        cell = WriteOnlyCell(sheet, text)
+        cell.data_type = "s"  # openpyxl would make a formula of =1+1, and an error of #N/A
+        return cell
+
+    for cells in zip(*columns, strict=True):
+        sheet.append([text_cell(value) if isinstance(value, str) else value for value in cells])
+    buffer = io.BytesIO()
+    book.save(buffer)
+    return buffer.getvalue()
+
+
+def _xlsx_value(value: Any) -> Any:
+    """`value` if a worksheet can hold it exactly, else its text."""
+    if isinstance(value, np.number | np.bool_):
+        value = value.item()
+    if value is None or (isinstance(value, float) and math.isfinite(value)):
+        return value
+    if isinstance(value, int) and abs(value) < 10**15:
+        return value
+    if (
+        isinstance(value, datetime.date)
+        and value.year >= 1900
+        and not getattr(value, "tzinfo", None)
+    ):
+        return value
+    text = str(value).encode(errors="backslashreplace").decode()
+    return _NOT_XML.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
+
+
+def _parquet(frame: pd.DataFrame) -> bytes:
+    def one_type(column: "pd.Series[Any]") -> "pd.Series[Any]":
+        """A Parquet column has one type, so a mixture such as 1 and "billing" becomes text."""
+        if column.dtype != object and not isinstance(column.dtype, pd.CategoricalDtype):
+            return column
+        values = _values(column)
+        try:
+            pa.array(column)
+            if len({isinstance(value, bool) for value in values if value is not None}) < 2:
+                return column
+        except (pa.ArrowException, OverflowError, UnicodeError):
+            pass
+        texts = [
+            v if v is None else str(v).encode(errors="backslashreplace").decode() for v in values
+        ]
+        return pd.Series(texts, dtype=object)
+
+    columns = [one_type(column).reset_index(drop=True) for _, column in frame.items()]
+    table = pd.DataFrame(dict(zip(distinct(map(str, frame.columns)), columns, strict=True)))
+    table.index = frame.index
+    if frame.index.nlevels == 1 and frame.index.dtype == object:
+        table.index = pd.Index(one_type(frame.index.to_series()), name=frame.index.name)
+    return table.to_parquet()

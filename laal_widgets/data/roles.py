@@ -1,0 +1,181 @@
+"""What each column of a table is: a number, a category, a date, a text, an id."""
+
+import re
+import warnings
+from collections.abc import Hashable
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from laal_widgets.arrays import Floats
+from laal_widgets.data import numerals
+from laal_widgets.data.cells import NUMBER_GAPS, PROSE_WORDS
+from laal_widgets.data.dataset import shown
+from laal_widgets.data.images import SUFFIXES
+
+ROLES = ("number", "category", "date", "text", "image", "id", "ignore")
+MOST_LEVELS = 50
+# Below this many rows, distinct or consecutive values are no sign of an id.
+FEW_ROWS = 20
+NEARLY_ALL = 0.9
+
+_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid)$|^id[\W_])|[a-z](ID|Id)$")
+_COUNTER_NAME = re.compile(r"(?i)(.*[\W_])?(no|nr|num|number|key|ref|index|row)\.?|#|unnamed: \d+")
+_YES_NO = {"yes": 1.0, "no": 0.0, "true": 1.0, "false": 0.0}
+_DATE = re.compile(
+    r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d\d){1,2}"
+    r"|\d\d?[ -][A-Za-z]{3,9}[ -](\d\d){1,2}|[A-Za-z]{3,9} \d\d?, \d{4})([ T,]+\d\d?:.{2,25})?"
+)
+
+
+class Role(NamedTuple):
+    name: str
+    reason: str = ""
+
+
+def as_texts(column: "pd.Series[Any]") -> "pd.Series[str]":
+    """Each cell as the card shows it, so that a gap is empty."""
+    if isinstance(column.dtype, pd.StringDtype):
+        return pd.Series(column.fillna("").to_numpy(dtype=object), dtype=object)
+    return pd.Series([shown(value) for value in column], dtype=object)
+
+
+def guess_role(name: Hashable, column: "pd.Series[Any]", is_first: bool) -> Role:
+    """Only the column's name and its set of values count, never the order of the rows."""
+    present = column.dropna()
+    if present.dtype == object and not all(map(pd.api.types.is_scalar, present)):
+        return Role("ignore", "holds lists or objects; for vectors, name it in features=")
+    if present.dtype.kind == "c":
+        return Role("ignore", "holds complex numbers")
+    distinct = present.nunique()
+    if distinct == 0:
+        return Role("ignore", "empty")
+    if distinct == 1 and len(column) > 1 and (len(present) == len(column) or _is_number(present)):
+        return Role("ignore", "the same in every row")
+    if _ID_NAME.search(str(name)) and not _has_fractions(present):
+        is_shared = 2 * distinct <= len(present) and distinct <= MOST_LEVELS
+        return Role("category", "an id that rows share") if is_shared else Role("id", "by its name")
+    if isinstance(column.dtype, pd.CategoricalDtype) and distinct <= MOST_LEVELS:
+        return Role("category")
+    if present.dtype.kind == "M" or isinstance(present.dtype, pd.PeriodDtype):
+        return Role("date")
+    if _is_number(present):
+        return _numeric_role(name, present, distinct, is_first)
+    return _role_of_words(as_texts(present).str.strip())
+
+
+def _is_number(column: "pd.Series[Any]") -> bool:
+    return column.dtype.kind in "biufm"
+
+
+def _has_fractions(column: "pd.Series[Any]") -> bool:
+    return column.dtype.kind == "f" and bool((column != column.round()).any())
+
+
+def _numeric_role(name: Hashable, values: "pd.Series[Any]", distinct: int, is_first: bool) -> Role:
+    if values.dtype.kind in "bm" or _has_fractions(values) or distinct < NEARLY_ALL * len(values):
+        return Role("number")
+    is_many = len(values) >= FEW_ROWS
+    is_run = distinct == len(values) == float(values.max()) - float(values.min()) + 1
+    if _COUNTER_NAME.fullmatch(str(name)) and (is_run or (is_many and is_first)):
+        return Role("id", "a row number" if is_run else "a serial number")
+    if is_first and is_many and is_run:
+        return Role("id", "a row number")
+    if is_first and is_many and not isinstance(name, str) and values.min() >= 10_000:
+        return Role("id", "long whole numbers, nearly all different, in an unnamed first column")
+    return Role("number")
+
+
+def _role_of_words(texts: "pd.Series[str]") -> Role:
+    texts = texts[~texts.isin(("", "?"))]
+    values = sorted(set(texts))
+    if not values:
+        return Role("ignore", "empty")
+    glance = values[:: -(-len(values) // 500)]
+    if {value.casefold() for value in glance} <= _YES_NO.keys():
+        return Role("number")
+    if np.mean([_DATE.fullmatch(value) is not None for value in glance]) >= NEARLY_ALL:
+        return Role("date")
+    if np.mean([value.lower().endswith(SUFFIXES) for value in glance]) >= NEARLY_ALL:
+        return Role("ignore", "names image files; name it in images= to see and use them")
+    is_code = any(re.fullmatch(r"0\d+|\+\d{7,}|\d{16,}", value) for value in glance)
+    if not is_code and _are_mostly_numbers(glance):
+        return Role("number")
+    words = float(np.mean([_count_words(value) for value in glance]))
+    repeats = 2 * len(values) <= len(texts)
+    if words >= PROSE_WORDS and not (repeats and len(values) <= MOST_LEVELS and words < 6):
+        return Role("text")
+    if repeats or len(texts) < FEW_ROWS:
+        return Role("category")
+    if len(values) == len(texts) and not any(" " in value for value in glance):
+        return Role("id", "different in every row")
+    return Role("ignore", f"{len(values):,} different short values, too many for categories")
+
+
+def _count_words(text: str) -> float:
+    # Chinese and Japanese put no spaces between words, which run to about two characters.
+    return len(text.split()) + len(re.findall("[\u3040-\u30ff\u3400-\u9fff]", text)) / 2
+
+
+def _are_mostly_numbers(values: list[str]) -> bool:
+    readable = np.isfinite(as_numbers(pd.Series(values, dtype=object))[0])
+    slips = sum(v not in NUMBER_GAPS for v, fine in zip(values, readable, strict=True) if not fine)
+    return readable.any() and slips <= (1 - NEARLY_ALL) * len(values) + (len(values) > 4)
+
+
+def as_numbers(column: "pd.Series[Any]") -> tuple[Floats, str]:
+    """The column's numbers, NaN where there is none, and a note on how they were read."""
+    if column.dtype.kind == "m":
+        return column.dt.total_seconds().to_numpy(dtype=float), "in seconds"
+    if _is_number(column):
+        return column.to_numpy(dtype=float, na_value=np.nan, copy=True), ""
+    codes, values = pd.factorize(as_texts(column).str.strip())
+    answers = [_YES_NO.get(value.casefold(), np.nan) for value in values]
+    if np.isfinite(answers).any() and not any(map(str.isdecimal, values)):
+        return np.array(answers)[codes], "yes as 1, no as 0"
+    cells, unit = numerals.without_unit(pa.array(list(values), pa.string()))
+    cells = numerals.plain_signs(cells)
+    fits = {mark: numerals.matches(cells, numerals.pattern(mark)) for mark in ".,"}
+    mark = max(fits, key=lambda mark: pc.sum(fits[mark]).as_py())
+    numbers = pc.cast(numerals.bare(pc.if_else(fits[mark], cells, None), mark), pa.float64())
+    note = f"read without {unit!r}" if unit else "read from text"
+    return numbers.to_numpy(zero_copy_only=False)[codes], note
+
+
+def as_days(name: Hashable, column: "pd.Series[Any]") -> tuple[Floats, str]:
+    """The column's dates as days since 1970, NaN where there is none, and a note."""
+    if isinstance(column.dtype, pd.PeriodDtype):
+        column = column.dt.to_timestamp()
+    if column.dtype.kind == "M":
+        return _days(column), ""
+    codes, values = pd.factorize(as_texts(column).str.strip())
+    parts = [re.match(r"(\d\d?)([-/.])(\d\d?)\2\d\d", value) for value in values]
+    pairs = [(int(p[1]), int(p[3]), p[2], p.string) for p in parts if p]
+    if not pairs:
+        return _days(pd.Series(values))[codes], ""
+    day_first = not any(second > 12 for _, second, _, _ in pairs)
+    order = "day first" if day_first else "month first"
+    if day_first and all(first <= 12 and mark != "." for first, _, mark, _ in pairs):
+        order += ", a guess"
+        warnings.warn(
+            f"In column {name!r}, dates such as {min(p[3] for p in pairs)} could put the day or "
+            "the month first. They were read day first. If that is wrong, convert the column with "
+            "pd.to_datetime(..., dayfirst=False).",
+            stacklevel=2,
+        )
+    # dayfirst would also turn 2024-01-02 round.
+    is_short = np.array([part is not None for part in parts])
+    days = _days(pd.Series(values).where(~is_short))
+    days[is_short] = _days(pd.Series(values[is_short]), day_first)
+    return days[codes], order
+
+
+def _days(column: "pd.Series[Any]", day_first: bool = False) -> Floats:
+    times = pd.to_datetime(column, format="mixed", dayfirst=day_first, errors="coerce", utc=True)
+    days: Floats = (
+        times.dt.tz_localize(None).to_numpy("datetime64[ms]") - np.datetime64(0, "ms")
+    ) / np.timedelta64(1, "D")
+    return days

@@ -1,0 +1,227 @@
+"""Make a Dataset of a table: give each column its role, then its features."""
+
+import warnings
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from laal_widgets.arrays import Floats, Matrix, Metric
+from laal_widgets.checks import require_choice
+from laal_widgets.data import encoding
+from laal_widgets.data.dataset import Dataset, column_report
+from laal_widgets.data.embedding import DEFAULT_MODEL, embeddings
+from laal_widgets.data.encoding import Block, counted
+from laal_widgets.data.images import THUMBNAIL_SIDE, PathImages, PixelImages
+from laal_widgets.data.matrices import flattened
+from laal_widgets.data.names import listed, resolve
+from laal_widgets.data.roles import ROLES, Role, as_numbers, as_texts, guess_role
+from laal_widgets.data.text import tf_idf
+
+PLAIN_ROLES = ("number", "category", "date")
+
+
+@dataclass(frozen=True)
+class Request:
+    """What the user said about a table. Names are as typed, arrays are already checked."""
+
+    reserved: list[Hashable]
+    roles: list[tuple[Hashable, str]]
+    only_named: bool
+    """Whether text= or images= confines the features to the columns that were named."""
+    pixels: Floats | None
+    features: Matrix | None
+    vector_columns: list[Hashable]
+    embed: Any
+    metric: Metric | None
+
+
+def table_dataset(
+    frame: pd.DataFrame, path: Path | None, folder: Path, request: Request
+) -> Dataset:
+    """`folder` is where the paths of images start from."""
+    roles, used = _assign_roles(frame, request)
+
+    def having(*names: str) -> list[Hashable]:
+        return [column for column, role in roles.items() if role.name in names]
+
+    images = _images(frame, having("image"), folder, request.pixels)
+    plane = None
+    if request.features is None:
+        features, blocks = _features(frame, {n: roles[n].name for n in used}, images, request)
+        content = [name for name in used if name in blocks]
+        is_text = request.pixels is None and {roles[name].name for name in content} == {"text"}
+        if features.shape[1] == 2 and [roles[name].name for name in content] == ["number"] * 2:
+            plane = np.column_stack([encoding.filled(as_numbers(frame[n])[0]) for n in content])
+    else:
+        features, blocks, is_text = request.features, {}, False
+        plane = features if features.shape[1] == 2 and isinstance(features, np.ndarray) else None
+    if request.features is not None or request.pixels is not None:
+        content = having(*PLAIN_ROLES, "text", "image", "ignore")
+    on_top = [name for name in having("text") if name in used or not request.only_named]
+    return Dataset(
+        features=features,
+        metric=request.metric or ("cosine" if is_text else "euclidean"),
+        index=frame.index,
+        report=_report(roles, blocks, request),
+        frame=frame,
+        path=path,
+        id_column=_id_column(frame, {name: roles[name] for name in having("id")}),
+        content_columns=content,
+        plane=plane,
+        text_columns=on_top,
+        field_columns=[name for name in having(*ROLES) if name not in on_top],
+        images=images,
+    )
+
+
+def _assign_roles(
+    frame: pd.DataFrame, request: Request
+) -> tuple[dict[Hashable, Role], list[Hashable]]:
+    """Each column's role, and the columns that become features."""
+    fixed = {name: Role("features", "given as features=") for name in request.vector_columns}
+    for typed, role in request.roles:
+        name = resolve(typed, frame.columns)
+        require_choice(f"The role of column {name!r}", role, ROLES)
+        fixed[name] = Role(role, "as you asked")
+    for typed in request.reserved:
+        name = resolve(typed, frame.columns)
+        if name in fixed and fixed[name].name not in ("ignore", "category"):
+            raise ValueError(
+                f"Column {name!r} holds the labels, so it can't also be used as {fixed[name].name}."
+                " Name it only once."
+            )
+        fixed[name] = Role("labels", "never a feature, never shown")
+    roles = {
+        name: fixed.get(name) or guess_role(name, column, is_first=position == 0)
+        for position, (name, column) in enumerate(frame.items())
+    }
+    candidates = fixed if request.only_named else roles
+    usable = (*PLAIN_ROLES, "text", "image")
+    used = [name for name in roles if name in candidates and roles[name].name in usable]
+    if used or request.pixels is not None or request.features is not None:
+        return roles, used
+    # With nothing better, what was set aside by a guess is still something to go on.
+    for name in roles:
+        column = frame[name]
+        if (
+            name not in fixed
+            and column.notna().any()
+            and not roles[name].reason.startswith("holds")
+        ):
+            roles[name] = Role("number" if column.dtype.kind in "biuf" else "text", "nothing else")
+            used.append(name)
+    return roles, used
+
+
+def _images(
+    frame: pd.DataFrame, columns: list[Hashable], folder: Path, pixels: Floats | None
+) -> PathImages | PixelImages | None:
+    if len(columns) + (pixels is not None) > 1:
+        raise ValueError(f"A row can have one image. Choose one source: {listed(columns)}.")
+    if not columns:
+        return None if pixels is None else PixelImages(pixels)
+    names = as_texts(frame[columns[0]]).str.strip()
+    # Backslashes come from tables made on Windows. Forward slashes work there too.
+    return PathImages([folder / name.replace("\\", "/") if name else None for name in names])
+
+
+def _features(
+    frame: pd.DataFrame,
+    used: Mapping[Hashable, str],
+    images: PathImages | PixelImages | None,
+    request: Request,
+) -> tuple[Matrix, dict[Hashable, Block]]:
+    """The feature matrix, and the block that each column went into."""
+    blocks = {n: encoding.encode(n, frame[n], r) for n, r in used.items() if r in PLAIN_ROLES}
+    for name, block in blocks.items():
+        if (
+            not block.features.shape[1]
+            and frame[name].notna().any()
+            and name in _named(frame, request)
+        ):
+            raise ValueError(f"Column {name!r} holds no {used[name]}. Give it another role.")
+    plain = [block.features for block in blocks.values() if block.features.shape[1]]
+    texts = [name for name, role in used.items() if role == "text"]
+    wide = [] if request.pixels is None else [flattened(request.pixels)]
+    if isinstance(images, PathImages):
+        name = next(name for name, role in used.items() if role == "image")
+        blocks[name] = _image_block(name, images)
+        wide.append(blocks[name].features)
+    if texts:
+        block = _text_block(frame, texts, request.embed, alone=not plain and not wide)
+        blocks |= {name: Block(block.features[:, :0], f"joined to {texts[0]!r}") for name in texts}
+        blocks[texts[0]] = block
+        wide.append(block.features)
+    elif request.embed is not None:
+        raise ValueError("embed= needs texts, but no column holds any. Name one with text=.")
+    if not plain and not wide:
+        raise ValueError(
+            f"No column is left to make features from, among {listed(frame.columns)}. Give one a "
+            "role with text= or columns=, or pass features=."
+        )
+    return wide[0] if len(wide) == 1 and not plain else encoding.joined(plain, wide), blocks
+
+
+def _named(frame: pd.DataFrame, request: Request) -> list[Hashable]:
+    return [resolve(name, frame.columns) for name, _ in request.roles]
+
+
+def _text_block(frame: pd.DataFrame, columns: list[Hashable], embed: Any, alone: bool) -> Block:
+    parts = zip(*(as_texts(frame[name]) for name in columns), strict=True)
+    texts = ["\n".join(filter(None, row)) for row in parts]
+    if embed is not None:
+        features, note = embeddings(texts, embed), f"{DEFAULT_MODEL if embed is True else embed}"
+    else:
+        features = tf_idf(texts)
+        note = f"TF-IDF of {counted(features.shape[1], 'word')}"
+    if blank := int((abs(features).sum(axis=1) == 0).sum()):
+        note += f"; {counted(blank, 'row')} with no usable word"
+    if not alone:
+        return Block(encoding.narrowed(features), f"{note}; weighs as much as the other columns")
+    return Block(features, note)
+
+
+def _image_block(name: Hashable, images: PathImages) -> Block:
+    pixels, readable = images.thumbnails()
+    note = f"colours on a {THUMBNAIL_SIDE} × {THUMBNAIL_SIDE} grid"
+    if readable.all():
+        return Block(pixels, note)
+    problem = images.problem(int(np.argmin(readable)))
+    if not readable.any():
+        raise ValueError(
+            f"No image in column {name!r} can be read. {problem} Paths start from the table's "
+            "folder, or from the working folder for a data frame."
+        )
+    missing = counted(int((~readable).sum()), "image")
+    warnings.warn(f"{missing} in column {name!r} can't be read. {problem}", stacklevel=2)
+    pixels[~readable] = np.median(pixels[readable], axis=0)
+    return Block(pixels, f"{note}; {missing} unreadable, imputed with the median")
+
+
+def _id_column(frame: pd.DataFrame, ids: Mapping[Hashable, Role]) -> Hashable | None:
+    """The id that best tells the rows apart: the user's choice, then a name, then a guess."""
+    trust = {"as you asked": 0, "by its name": 1, "a row number": 3}
+    ranked = sorted(ids, key=lambda n: (trust.get(ids[n].reason, 2), -as_texts(frame[n]).nunique()))
+    return ranked[0] if ranked else None
+
+
+def _report(
+    roles: Mapping[Hashable, Role], blocks: Mapping[Hashable, Block], request: Request
+) -> pd.DataFrame:
+    rows: list[tuple[Hashable, str, int, str]] = []
+    for name, (role, reason) in roles.items():
+        if name in blocks:
+            rows.append((name, role, blocks[name].features.shape[1], blocks[name].note))
+        elif role in (*PLAIN_ROLES, "text", "image"):
+            rows.append((name, "ignore", 0, f"{role}, shown on the card only"))
+        else:
+            rows.append((name, role, 0, reason))
+    if request.features is not None:
+        rows.append(("features=", "features", request.features.shape[1], "used as given"))
+    elif request.pixels is not None:
+        rows.append(("images=", "image", request.pixels[0].size, "pixels"))
+    return column_report(rows)

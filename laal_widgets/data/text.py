@@ -1,0 +1,55 @@
+"""TF-IDF features of texts."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import sparse
+
+from laal_widgets import cache
+from laal_widgets.arrays import Sparse
+from laal_widgets.progress import progress
+
+# With fewer texts than this, a word that only one of them uses is still worth keeping.
+FEW_TEXTS = 200
+WORTH_CACHING = 2_000_000  # characters
+
+# Scripts written without spaces are taken a character at a time. Python's \w misses vowel signs.
+_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
+_EMOJI = "\u2600-\u27bf\U0001f300-\U0001faff"
+_WORD = re.compile(rf"[{_UNSPACED}{_EMOJI}]|(?:[^\W{_UNSPACED}]|[\u0300-\u036f\u0900-\u0dff])+")
+
+
+def words(text: str) -> list[str]:
+    return _WORD.findall(unicodedata.normalize("NFKC", text).casefold())
+
+
+def tf_idf(texts: Sequence[str]) -> Sparse:
+    """A unit row for each text. A text with no usable word gets a row of zeros."""
+    if sum(map(len, texts)) < WORTH_CACHING:
+        return _weigh(texts)
+
+    def compute() -> cache.Arrays:
+        rows = _weigh(texts)
+        shape = np.array(rows.shape)
+        return {"data": rows.data, "indices": rows.indices, "indptr": rows.indptr, "shape": shape}
+
+    saved = cache.cached(cache.content_key("tfidf", _WORD.pattern, FEW_TEXTS, *texts), compute)
+    parts = saved["data"], saved["indices"], saved["indptr"]
+    return sparse.csr_array(parts, shape=tuple(saved["shape"]))
+
+
+def _weigh(texts: Sequence[str]) -> Sparse:
+    from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
+
+    if not any(map(words, texts)):
+        return sparse.csr_array((len(texts), 1))
+    counts = CountVectorizer(analyzer=words).fit_transform(progress(texts, "Counting words"))
+    is_shared = np.bincount(counts.indices) > 1
+    if len(texts) >= FEW_TEXTS and is_shared.any():
+        counts = counts[:, is_shared]
+    counts.sort_indices()  # so that each row's length is summed in one order, whatever came before
+    rows = sparse.csr_array(TfidfTransformer(sublinear_tf=True).fit_transform(counts))
+    rows.sum_duplicates()
+    return rows
