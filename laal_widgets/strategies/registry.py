@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from laal_widgets.strategies import baselines
 from laal_widgets.strategies.ams import AMS
 from laal_widgets.strategies.laal import LAAL
 from laal_widgets.strategies.protocol import Strategy
@@ -19,6 +20,20 @@ STRATEGIES: dict[str, Entry] = {
     "ams": Entry("AMS", AMS()),
     "ams-loo": Entry("AMS, repaired", AMS(objective="loo")),
     "random": Entry("Random", RandomQueries()),
+    "bayes": Entry("Bayes uncertainty", baselines.BayesUncertainty()),
+    "simple": Entry("SVM margin (SIMPLE)", baselines.Simple()),
+    "kff": Entry("Kernel farthest-first", baselines.FarthestFirst()),
+    "osugi": Entry("Explore or refine (Osugi)", baselines.Osugi()),
+    "comb": Entry("COMB", baselines.COMB()),
+    "plus-explore": Entry("+EXPLORE", baselines.PlusExplore()),
+    "sic": Entry("SIC", baselines.SIC()),
+    "sigma-entropy": Entry("σ by minimum entropy", baselines.LLGC("entropy")),
+    "sigma-loo": Entry("σ by leave-one-out", baselines.LLGC("leave-one-out")),
+    "sigma-evidence": Entry("σ by evidence", baselines.LLGC("evidence")),
+    "llgc": Entry("LLGC", baselines.LLGC()),
+    "harmonic": Entry("Harmonic function", baselines.Harmonic()),
+    "knn": Entry("k-NN", baselines.KNN()),
+    "svm": Entry("SVM", baselines.SVM()),
 }
 
 

@@ -18,7 +18,7 @@ from laal_widgets.strategies.diffusion import with_values
 GraphKind: TypeAlias = Literal["auto", "dense", "knn"]
 
 DENSE_ROWS = 1000
-MOST_DENSE_ROWS = 10_000
+MOST_DENSE_ROWS = 5000
 SCALE_NEIGHBOUR = 10
 # A user's own graph comes back at σ = 1, and this s₀ puts the repaired objective's prior there.
 OWN_GRAPH_SCALE = 4.0
@@ -91,7 +91,7 @@ class SparseEdges(Edges):
         return np.repeat(values, self._counts)
 
     def at_tails(self, values: Floats) -> Floats:
-        return values.take(self.pattern.indices)
+        return np.asarray(values.take(self.pattern.indices))
 
     def matrix(self, values: Floats) -> Matrix:
         return with_values(self.pattern, values)
@@ -102,7 +102,8 @@ class SparseEdges(Edges):
         if not self.pattern.nnz:
             return 0.0
         place = np.argsort(reverse_cuthill_mckee(self.pattern, symmetric_mode=True))
-        return float(np.quantile(np.abs(self.at_heads(place) - self.at_tails(place)), 0.9))
+        spans = np.repeat(place, self._counts) - place[self.pattern.indices]
+        return float(np.quantile(np.abs(spans), 0.9))
 
 
 def edges_of(space: Space, kind: GraphKind, k: int) -> Edges:
@@ -121,7 +122,7 @@ def edges_of(space: Space, kind: GraphKind, k: int) -> Edges:
 
 
 def typical_distance(space: Space) -> float:
-    """s₀: the median non-zero distance to the tenth neighbour, or to the last if there are fewer."""
+    """s₀: the median non-zero distance to the tenth neighbour, or else to the last."""
     distances = space.neighbours(SCALE_NEIGHBOUR).distances
     farthest = np.where(np.isfinite(distances), distances, 0).max(axis=1)
     return float(np.median(farthest[farthest > 0])) if farthest.any() else 1.0

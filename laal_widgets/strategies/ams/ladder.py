@@ -11,16 +11,15 @@ from functools import cache
 import numpy as np
 
 from laal_widgets.arrays import Ints
-from laal_widgets.strategies.ams.edges import Edges
+from laal_widgets.strategies.ams.edges import DenseEdges, Edges
 from laal_widgets.strategies.ams.model import Model
 from laal_widgets.strategies.ams.objectives import Coupling, Objective, Point
 
 LOWEST, HIGHEST = 0.05, 4.0  # × s₀
 RUNGS = np.linspace(math.log(LOWEST), math.log(HIGHEST), 21)
 SPACING = float(RUNGS[1] - RUNGS[0])
-# Models are kept while their edges number fewer than this in all, at some 40 bytes an edge.
-KEPT_EDGES = 2_000_000
-FEWEST_KEPT = 6
+# The rungs used last keep their models, up to about this much memory.
+KEPT_BYTES = 300e6
 
 
 class Ladder:
@@ -28,7 +27,8 @@ class Ladder:
 
     def __init__(self, edges: Edges, alpha: float) -> None:
         self.edges, self.alpha = edges, alpha
-        self._room = max(FEWEST_KEPT, KEPT_EDGES // max(edges.squares.size, 1))
+        model_bytes = edges.squares.size * (24 if isinstance(edges, DenseEdges) else 70)
+        self._room = max(4, KEPT_BYTES // max(model_bytes, 1))
         self._models: dict[int, Model] = {}
         self._couplings: dict[int, tuple[Ints, Coupling]] = {}
 
@@ -44,18 +44,18 @@ class Ladder:
     def model(self, sigma: float) -> Model:
         rung = _nearest_rung(self.position(sigma))
         if sigma == self.sigma(RUNGS[rung]):
-            return self._rung_model(rung)
+            return self.rung_model(rung)
         return Model(self.edges, sigma, self.alpha)
 
     def model_near(self, sigma: float) -> Model:
-        return self._rung_model(_nearest_rung(self.position(sigma)))
+        return self.rung_model(_nearest_rung(self.position(sigma)))
 
     def curve(self, objective: Objective, rows: Ints, labels: Ints) -> Callable[[float], Point]:
         """The objective as a function of the position."""
 
         @cache
         def on_rung(rung: int) -> Point:
-            return objective(self._coupling(rung, rows), labels)
+            return objective(self.coupling(rung, rows), labels)
 
         def anywhere(position: float) -> Point:
             below = int(np.searchsorted(RUNGS, position, side="right")) - 1
@@ -64,14 +64,14 @@ class Ladder:
 
         return anywhere
 
-    def _rung_model(self, rung: int) -> Model:
+    def rung_model(self, rung: int) -> Model:
         model = self._models.pop(rung, None)
         self._models[rung] = model or Model(self.edges, self.sigma(RUNGS[rung]), self.alpha)
         if len(self._models) > self._room:
             del self._models[next(iter(self._models))]
         return self._models[rung]
 
-    def _coupling(self, rung: int, rows: Ints) -> Coupling:
+    def coupling(self, rung: int, rows: Ints) -> Coupling:
         size = len(rows)
         coupling = Coupling(np.empty((size, size)), np.empty((size, size)), float(RUNGS[rung]))
         known = 0
@@ -83,7 +83,7 @@ class Ladder:
             coupling.slopes[:known, :known] = old.slopes[np.ix_(kept, kept)]
         # One row at a time, and each pair from its later row, so that rounding is repeatable too.
         for index in range(known, size):
-            model, upto = self._rung_model(rung), slice(index + 1)
+            model, upto = self.rung_model(rung), slice(index + 1)
             column = model.influence(rows[[index]])
             for matrix, source in zip(coupling[:2], (column, model.slope_of(column)), strict=True):
                 matrix[index, upto] = matrix[upto, index] = source[rows[upto], 0]

@@ -58,7 +58,7 @@ class Model:
         mass[mass < self.solver.noise] = 0
         missing = -1
         for _ in range(MOST_SWEEPS):
-            before, missing = missing, np.count_nonzero(mass == 0)
+            before, missing = missing, int(np.count_nonzero(mass == 0))
             if missing in (0, before):
                 break
             mass = self.alpha * (self.smoother @ mass) + labels
@@ -92,4 +92,6 @@ class Model:
 
     def _gaussian(self, squares: Floats) -> Floats:
         exponents = squares * (-self._precision / 2)
-        return np.exp(exponents, out=np.zeros(squares.shape), where=exponents > LEAST_EXPONENT)
+        weights = np.zeros_like(squares)
+        np.exp(exponents, out=weights, where=exponents > LEAST_EXPONENT)
+        return weights

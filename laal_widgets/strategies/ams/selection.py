@@ -80,7 +80,7 @@ def scan(
     fit: Fit, gains: Floats, shortlist: Ints, temperature: float, rng: np.random.Generator
 ) -> Verdict:
     """Go down the shortlist until a candidate is accepted."""
-    rejected = []
+    rejected: list[Trial] = []
     for trial in _trials(fit, gains, shortlist, temperature):
         if rng.random() < trial.probability:
             return Verdict(rejected, trial)

@@ -71,7 +71,7 @@ class Chebyshev:
         self._count = math.ceil(math.log(TOLERANCE * (1 - alpha) / 2) / math.log(rate))
 
     def solve(self, columns: Floats) -> Floats:
-        before, now, weight = np.zeros(columns.shape), columns, 2.0
+        before, now, weight = np.zeros_like(columns), columns, 2.0
         for _ in range(self._count):
             weight = 1 / (1 - self._alpha**2 * weight / 4)
             after = self._step @ now
