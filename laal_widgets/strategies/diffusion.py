@@ -6,6 +6,7 @@ The paper diffuses one ±1 column a class. These functions diffuse one 0/1 colum
 
 from collections import deque
 from collections.abc import Iterator
+from functools import reduce
 from typing import Literal
 
 import numpy as np
@@ -17,10 +18,15 @@ from laal_widgets.graph.weights import SMALLEST_WEIGHT
 EDGE_CHUNK = 4096
 
 
+def degrees(weights: Sparse) -> Floats:
+    """Each row's total weight. Like every sum here it runs left to right, as the fast path's do."""
+    totals: Floats = weights @ np.ones(weights.shape[0])
+    return totals
+
+
 def kernel(weights: Sparse) -> Sparse:
     """Eq. 1: K = D⁻¹W. A row without edges stays empty."""
-    degrees = np.repeat(weights.sum(axis=1), np.diff(weights.indptr))
-    return with_values(weights, weights.data / degrees)
+    return with_values(weights, weights.data / np.repeat(degrees(weights), np.diff(weights.indptr)))
 
 
 def diffusion_steps(transition: Sparse, start: Floats, rows: Ints, t: int) -> Iterator[Floats]:
@@ -36,9 +42,14 @@ def diffuse(transition: Sparse, start: Floats, rows: Ints, t: int) -> Floats:
     return deque(diffusion_steps(transition, start, rows, t), maxlen=1)[0]
 
 
+def evidence(mass: Floats) -> Floats:
+    """m: how much label arrives at each row, whatever its class."""
+    return reduce(np.add, mass.T, np.zeros(len(mass)))
+
+
 def signed(mass: Floats) -> Floats:
     """The paper's χ: each class against the rest."""
-    scores: Floats = 2 * mass - mass.sum(axis=1, keepdims=True)
+    scores: Floats = 2 * mass - evidence(mass)[:, None]
     return scores
 
 

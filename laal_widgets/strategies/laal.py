@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain, islice
 from typing import Literal
 
 import numpy as np
@@ -12,6 +13,7 @@ from laal_widgets.checks import require_choice, require_count, require_positive
 from laal_widgets.graph.hops import within_hops
 from laal_widgets.graph.space import DEFAULT_K, Space
 from laal_widgets.strategies import diffusion
+from laal_widgets.strategies.incremental.loading import is_worthwhile
 from laal_widgets.strategies.ordering import ascending, hop_crowd, near_crowd, spread_out
 from laal_widgets.strategies.protocol import Belief, Problem, Query, agreement, margins
 
@@ -59,49 +61,75 @@ class LAAL:
         return space.weights(self.k, self.scaling == "printed")
 
     def classify(self, problem: Problem) -> Belief:
+        """`classify_plainly`, by the incremental path where the data is large enough."""
+        # Taken out while in use, so that an interrupt can't leave it half updated.
+        kept = problem.scratch.pop("laal", None)
+        weights = self.weights(problem.space)
+        # The median ties every edge to every answer, which leaves nothing to reuse.
+        if self.sigma2 == "median" or not is_worthwhile(weights, problem):
+            return self.classify_plainly(problem)
+
+        from laal_widgets.strategies.incremental.classifier import IncrementalClassifier
+        from laal_widgets.strategies.incremental.ordered_graph import OrderedGraph
+
+        graph = problem.space.memo(("ordered", id(weights)), lambda: OrderedGraph(weights))
+        settings = graph, problem.n_classes, self.steps(problem.space), self.sigma2, self.adapt
+        if kept is None or kept.settings != settings:
+            kept = None  # frees its memory first
+            kept = IncrementalClassifier(*settings)
+        belief: Belief = kept.update(problem)
+        problem.scratch["laal"] = kept
+        return belief
+
+    def classify_plainly(self, problem: Problem) -> Belief:
         """Fig. 2, LAClassifier."""
         weights, t = self.weights(problem.space), self.steps(problem.space)
         start = problem.one_hot()
-        mass = diffusion.diffuse(diffusion.kernel(weights), start, problem.rows, t)
+        kernel = problem.space.memo(("kernel", id(weights)), lambda: diffusion.kernel(weights))
+        mass = diffusion.diffuse(kernel, start, problem.rows, t)
         if self.adapt:
             adapted = self._adapted(weights, mass)
             mass = diffusion.diffuse(diffusion.kernel(adapted), start, problem.rows, t)
         # Reach comes from the graph: cancellation and underflow also give zeros.
-        return Belief.from_mass(mass, within_hops(weights, problem.rows, t))
+        reached = within_hops(weights, problem.rows, t)
+        return Belief(diffusion.signed(mass), diffusion.evidence(mass), reached)
 
     def rank(self, problem: Problem, belief: Belief) -> Iterator[Query]:
         """§4.4: the unreached rows by falling degree, then the rest by rising |χ̂|."""
+        kept = problem.scratch.get("laal")
+        if kept is None or kept.scores is not belief.scores:
+            yield from self._rank_plainly(problem, belief)
+        elif (row := kept.queue.first(problem.candidates)) is not None:
+            yield _explain(row, belief, problem.known_classes < 2)
+            yield from islice(self._rank_plainly(problem, belief), 1, None)
+
+    def _rank_plainly(self, problem: Problem, belief: Belief) -> Iterator[Query]:
         weights = self.weights(problem.space)
         unreached = problem.candidates & ~belief.reached
         reached = problem.candidates & belief.reached
         one_class = problem.known_classes < 2
-        explore = ascending(-weights.sum(axis=1), unreached)
+        explore = ascending(-diffusion.degrees(weights), unreached)
         refine = ascending(belief.evidence if one_class else margins(belief.scores), reached)
         if self.batch == "spread":
             explore = spread_out(explore, hop_crowd(weights, self.steps(problem.space)))
             refine = spread_out(refine, near_crowd(weights))
-        for row in explore:
-            yield Query(
-                row, "exploration", "No label reaches it, and it is the densest such point."
-            )
-        for row in refine:
-            yield _seek_class(row) if one_class else _refine(row, belief)
+        for row in chain(explore, refine):
+            yield _explain(row, belief, one_class)
 
     def _adapted(self, weights: Sparse, mass: Floats) -> Sparse:
         guide = diffusion.signed(mass)
         if self.adapt == "agreement":
-            evidence = mass.sum(axis=1, keepdims=True)
+            evidence = diffusion.evidence(mass)[:, None]
             guide = guide / np.where(evidence > 0, evidence, 1)
         return diffusion.adapted_weights(weights, guide, self.sigma2)
 
 
-def _seek_class(row: int) -> Query:
-    return Query(
-        row, "exploration", "Only one class is known, and this point has the least evidence for it."
-    )
-
-
-def _refine(row: int, belief: Belief) -> Query:
+def _explain(row: int, belief: Belief, one_class: bool) -> Query:
+    if not belief.reached[row]:
+        return Query(row, "exploration", "No label reaches it, and it is the densest such point.")
+    if one_class:
+        reason = "Only one class is known, and this point has the least evidence for it."
+        return Query(row, "exploration", reason)
     scores, evidence = belief.scores[[row]], belief.evidence[[row]]
     contested = agreement(scores, evidence)[0] < CONTESTED
     cause = "Two classes pull on it almost equally" if contested else "Labels barely reach it"

@@ -10,14 +10,22 @@ from laal_widgets.graph.hops import rings
 
 # A spread-out batch keeps each pick's nearest 0.5 % of the rows free of other picks.
 CROWD_SHARE = 0.005
+SORTING_GROWTH = 64
 
 
 def ascending(cost: Floats, allowed: Bools) -> Iterator[int]:
-    """The allowed rows by rising cost, then position. Sorts only if a second row is wanted."""
+    """The allowed rows by rising cost, then position. Sorts only as many as are wanted."""
     rows = np.flatnonzero(allowed)
-    if len(rows):
-        yield int(rows[np.argmin(cost[rows])])
-        yield from map(int, rows[np.argsort(cost[rows], kind="stable")[1:]])
+    if not len(rows):
+        return
+    costs = cost[rows]
+    yield int(rows[np.argmin(costs)])
+    given = 1
+    while given < len(rows):
+        last = min(SORTING_GROWTH * given, len(rows)) - 1
+        cheap = np.flatnonzero(~(costs > np.partition(costs, last)[last]))
+        yield from map(int, rows[cheap[np.argsort(costs[cheap], kind="stable")[given:]]])
+        given = len(cheap)
 
 
 def spread_out(order: Iterator[int], crowd: Callable[[int], Ints]) -> Iterator[int]:

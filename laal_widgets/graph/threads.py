@@ -1,0 +1,45 @@
+"""Splitting work that releases the GIL over the machine's cores.
+
+Plain threads, because numba's own pools are either unsafe to call from two threads or to fork.
+"""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+
+MOST_THREADS = 8
+
+
+@cache
+def thread_count() -> int:
+    """The usable cores, or fewer if OMP_NUM_THREADS says so, as it does in joblib's workers."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    asked = os.environ.get("OMP_NUM_THREADS", "")
+    return max(1, min(cores or 1, int(asked) if asked.isdigit() else MOST_THREADS))
+
+
+@cache
+def _pool(process_id: int) -> ThreadPoolExecutor:
+    """One for each process: a forked child inherits the pool but not its threads."""
+    return ThreadPoolExecutor(thread_count(), thread_name_prefix="laal-widgets")
+
+
+def in_chunks(work: Callable[[slice], object], length: int, chunk: int) -> None:
+    """Call `work` on each `chunk` of range(length), in any order and on several threads."""
+    starts = iter(range(0, length, chunk))
+
+    def drain() -> None:
+        for start in starts:
+            work(slice(start, min(start + chunk, length)))
+
+    extra = min(thread_count(), length // chunk) - 1
+    helpers = [_pool(os.getpid()).submit(drain) for _ in range(extra)]
+    try:
+        drain()
+    finally:
+        for _ in starts:  # after an interrupt, leave the helpers nothing to go on with
+            pass
+        for helper in helpers:
+            if not helper.cancel():
+                helper.result()

@@ -1,0 +1,215 @@
+"""The compiled loops. Importing this module compiles them, or loads them from numba's cache.
+
+Each works on a list of rows and releases the GIL. Indices are unsigned, which spares numba its
+check for negative ones. Nothing may reorder a sum: results must equal the plain path's.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+
+from laal_widgets.arrays import Bools, Floats, Ints
+from laal_widgets.graph.weights import SMALLEST_WEIGHT
+from laal_widgets.strategies.incremental.lanes import sum_2, sum_4, sum_8, sum_32
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_TYPES = {
+    "rows": "u4[::1]",
+    "labels": "i4[::1]",
+    "flags": "b1[::1]",
+    "vector": "f8[::1]",
+    "table": "f8[:, ::1]",
+    "int": "i8",
+    "float": "f8",
+    "bool": "b1",
+}
+# Below every margin, so that even a row without edges is explored before any is refined.
+LAST_EXPLORATION_COST = -5e-324
+
+
+def _compiled(arguments: str, **options: Any) -> Callable[[F], F]:
+    signature = f"({', '.join(_TYPES[name] for name in arguments.split())},)"
+
+    def decorate(function: F) -> F:
+        jit = partial(numba.njit, signature, nogil=True, error_model="numpy", **options)
+        try:
+            return cast(F, jit(cache=True)(function))
+        except (RuntimeError, OSError):  # there is nowhere to write the cache
+            return cast(F, jit()(function))
+
+    return decorate
+
+
+@_compiled("rows rows rows rows flags rows")
+def widen(pointers: Ints, tails: Ints, rows: Ints, also: Ints, seen: Bools, out: Ints) -> int:
+    """List in `out`, once each, `also` and the neighbours of `rows`. Returns how many."""
+    count = 0
+    for i in also:
+        out[count] = i
+        count += not seen[i]
+        seen[i] = True
+    for i in rows:
+        for edge in range(pointers[i], pointers[i + 1]):
+            j = tails[edge]
+            out[count] = j
+            count += not seen[j]
+            seen[j] = True
+    for position in range(count):
+        seen[out[position]] = False
+    return count
+
+
+@_compiled("rows rows rows labels int rows flags")
+def relax_hops(
+    pointers: Ints, tails: Ints, hops: Ints, labels: Ints, far: int, rows: Ints, changed: Bools
+) -> None:
+    """One round towards each row's distance from the nearest answer, capped at `far`."""
+    for position in range(len(rows)):
+        i = rows[position]
+        least = 0 if labels[i] >= 0 else far
+        for edge in range(pointers[i], pointers[i + 1]):
+            least = min(least, hops[tails[edge]] + 1)
+        changed[position] = least != hops[i]
+        hops[i] = least
+
+
+@_compiled("rows rows vector rows labels int table table rows flags")
+def average(
+    pointers: Ints,
+    tails: Ints,
+    kernel: Floats,
+    hops: Ints,
+    labels: Ints,
+    step: int,
+    before: Floats,
+    after: Floats,
+    rows: Ints,
+    changed: Bools,
+) -> None:
+    """Step number `step` of DiffuseLabels. The tables have 2, 4 or a multiple of 8 columns."""
+    width = before.shape[1]
+    for position in range(len(rows)):
+        i = rows[position]
+        differs = False
+        if hops[i] == 0:
+            for column in range(width):
+                mark = 1.0 if column == labels[i] else 0.0
+                differs |= after[i, column] != mark
+                after[i, column] = mark
+            changed[position] = differs
+            continue
+        first = pointers[i]
+        end = pointers[i + 1] if hops[i] <= step else first  # no label has come this far yet
+        if width == 2:
+            differs = sum_2(kernel, tails, first, end, before, after, i, 0)
+        elif width == 4:
+            differs = sum_4(kernel, tails, first, end, before, after, i, 0)
+        else:
+            for column in range(0, width - 31, 32):
+                differs |= sum_32(kernel, tails, first, end, before, after, i, column)
+            for column in range(width - width % 32, width, 8):
+                differs |= sum_8(kernel, tails, first, end, before, after, i, column)
+        changed[position] = differs
+
+
+@_compiled("table int bool table rows")
+def fill_guide(mass: Floats, classes: int, relative: bool, guide: Floats, rows: Ints) -> None:
+    """χ̄, or χ̄ ÷ evidence if `relative`, in as many columns as `guide` has."""
+    for i in rows:
+        evidence = 0.0
+        for column in range(classes):
+            evidence += mass[i, column]
+        for column in range(guide.shape[1]):
+            guide[i, column] = 2 * mass[i, column] - evidence
+        if relative and evidence > 0:
+            for column in range(guide.shape[1]):
+                guide[i, column] /= evidence
+
+
+# Taking a maximum in any order gives the same result, so this loop may be vectorised.
+@_compiled("rows rows table rows vector", fastmath={"nnan", "ninf", "nsz"})
+def squared_gaps(pointers: Ints, tails: Ints, guide: Floats, rows: Ints, out: Floats) -> int:
+    """ρ₂² on the edges of `rows`, packed into `out`. Returns how many there are."""
+    count, width = np.uint64(0), guide.shape[1]
+    for i in rows:
+        for edge in range(pointers[i], pointers[i + 1]):
+            j = tails[edge]
+            gap = abs(guide[i, 0] - guide[j, 0])
+            if width > 1:
+                for column in range(width):
+                    other = abs(guide[i, column] - guide[j, column])
+                    gap = other if other > gap else gap
+            out[count] = gap * gap
+            count += np.uint64(1)
+    return int(count)
+
+
+@_compiled("rows vector vector vector rows flags")
+def reweight(
+    pointers: Ints, weights: Floats, factors: Floats, kernel: Floats, rows: Ints, changed: Bools
+) -> None:
+    """Eq. 15 and Eq. 1, with the `factors` packed as by `squared_gaps`. It overwrites them."""
+    offset = np.uint64(0)
+    for position in range(len(rows)):
+        first, end = np.uint64(pointers[rows[position]]), np.uint64(pointers[rows[position] + 1])
+        degree = 0.0
+        for k in range(end - first):
+            weight = weights[first + k] * max(factors[offset + k], SMALLEST_WEIGHT)
+            factors[offset + k] = weight
+            degree += weight
+        differs = False
+        for k in range(end - first):
+            value = factors[offset + k] / degree
+            differs |= value != kernel[first + k]
+            kernel[first + k] = value
+        changed[position] = differs
+        offset += end - first
+
+
+@_compiled("table rows int vector bool rows table vector flags vector rows")
+def publish(
+    mass: Floats,
+    hops: Ints,
+    t: int,
+    degrees: Floats,
+    by_evidence: bool,
+    order: Ints,
+    scores: Floats,
+    evidence: Floats,
+    reached: Bools,
+    costs: Floats,
+    rows: Ints,
+) -> None:
+    """Write the belief in the data's own row `order`, and each row's cost as a query."""
+    classes = scores.shape[1]
+    for i in rows:
+        row, total = order[i], 0.0
+        for column in range(classes):
+            total += mass[i, column]
+        best = second = -np.inf
+        for column in range(classes):
+            score = scores[row, column] = 2 * mass[i, column] - total
+            second = max(second, min(best, score))
+            best = max(best, score)
+        evidence[row], reached[row] = total, hops[i] <= t
+        if hops[i] > t:
+            costs[i] = min(-degrees[i], LAST_EXPLORATION_COST)
+        else:
+            costs[i] = total if by_evidence else (best - second) / 2
+
+
+@_compiled("vector flags rows int vector rows rows")
+def block_minima(
+    costs: Floats, allowed: Bools, order: Ints, size: int, least: Floats, best: Ints, blocks: Ints
+) -> None:
+    """The cheapest allowed row in each of `blocks`, the earliest in the data on ties."""
+    for block in blocks:
+        cost, row = np.inf, order[0]
+        for i in range(block * size, min((block + 1) * size, len(costs))):
+            if costs[i] <= cost and allowed[i] and (costs[i] < cost or order[i] < row):
+                cost, row = costs[i], order[i]
+        least[block], best[block] = cost, row
