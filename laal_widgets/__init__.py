@@ -1,18 +1,22 @@
 """Watch graph-based active learning think in Jupyter, and act as its oracle."""
 
 from laal_widgets import datasets
+from laal_widgets.comparison import compare
 from laal_widgets.data.reading import read_table
 from laal_widgets.learner.learner import Learner
+from laal_widgets.strategies.ams import AMS
 from laal_widgets.strategies.laal import LAAL
 from laal_widgets.strategies.protocol import Belief, Problem, Query, Strategy
 
 __all__ = [
+    "AMS",
     "LAAL",
     "Belief",
     "Learner",
     "Problem",
     "Query",
     "Strategy",
+    "compare",
     "datasets",
     "read_table",
 ]

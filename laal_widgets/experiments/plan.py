@@ -1,0 +1,145 @@
+"""One simulated run: what its seed draws, how it proceeds, and how it is scored."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from numbers import Integral, Real
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from laal_widgets.arrays import Bools, Ints
+from laal_widgets.checks import require_choice, require_count
+from laal_widgets.experiments.oracle import Oracle
+from laal_widgets.learner.events import Event
+from laal_widgets.learner.learner import Learner
+from laal_widgets.learner.tally import NO_TRUTH, UNREACHED
+from laal_widgets.strategies.protocol import Strategy
+
+# Keeps a seed's split independent of the strategies' and the oracle's draws from that seed.
+SPLIT_STREAM = (0, 0, 2)
+
+
+class Split(NamedTuple):
+    """What every strategy shares for one seed."""
+
+    pool: Bools
+    scored: Bools
+    first: Ints
+
+
+class Point(NamedTuple):
+    answers: int
+    accuracy: float
+    reached: float
+    classes_found: int
+    phase: str
+
+
+class Outcome(NamedTuple):
+    curve: list[Point]
+    events: list[Event]
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """All that a run needs besides its strategy and seed. It can be sent to another process."""
+
+    arguments: dict[str, Any]
+    """`Learner`'s, with the data already loaded."""
+    budget: int
+    batch: int
+    oracle: Oracle
+    holdout: float
+    start: int | Literal["each"]
+    unreached: Literal["wrong", "guess"]
+
+    def __post_init__(self) -> None:
+        require_count("budget", self.budget)
+        require_count("batch", self.batch)
+        require_choice("unreached", self.unreached, ("wrong", "guess"))
+        if isinstance(self.start, str):
+            require_choice("start", self.start, ("each",))
+        else:
+            require_count("start", self.start, least=0)
+        if isinstance(self.holdout, Integral):
+            require_count("holdout", self.holdout, least=0)
+        elif not isinstance(self.holdout, Real) or not 0 <= float(self.holdout) < 1:
+            raise ValueError(
+                f"holdout is a share below 1 or a count of rows, not {self.holdout!r}."
+            )
+
+    def __getstate__(self) -> dict[str, Any]:
+        # A learner holds locks, so each process builds its own.
+        return {name: value for name, value in vars(self).items() if name != "_blank"}
+
+    @cached_property
+    def _blank(self) -> Learner:
+        """Every run branches from this one, and so shares its graphs."""
+        return Learner(**self.arguments)
+
+    def split(self, seed: int) -> Split:
+        run = self._blank._run
+        truth, _ = run.truth_numbers()
+        pool, scored = run.open_rows() & (truth >= 0), truth != NO_TRUTH
+        order = np.random.default_rng([seed, *SPLIT_STREAM]).permutation(np.flatnonzero(pool))
+        if not len(order):
+            raise ValueError("No row can be asked: none in the pool is unlabelled and has a truth.")
+        if self.holdout:
+            count = int(self.holdout if self.holdout >= 1 else np.ceil(self.holdout * len(order)))
+            if count >= len(order):
+                raise ValueError(f"holdout= takes {count:,} of {len(order):,} rows. Leave some.")
+            scored = np.isin(np.arange(len(pool)), order[:count])
+            pool, order = pool & ~scored, order[count:]
+        if self.start == "each":
+            first = order[np.unique(truth[order], return_index=True)[1]]
+        else:
+            first = order[: self.start]
+        if (given := len(run.state.answers) + len(first)) > self.budget:
+            raise ValueError(
+                f"A run begins with {given:,} answers, more than budget={self.budget}. "
+                "Raise budget= or lower start=."
+            )
+        return Split(pool, scored, first)
+
+    def fresh_learner(self, strategy: Strategy, seed: int) -> Learner:
+        learner = self._blank.branch(strategy=strategy)
+        run = learner._run
+        run.setting = replace(run.setting, seed=seed, pool=self.split(seed).pool)
+        return learner
+
+    def play(self, strategy: Strategy, seed: int) -> Outcome:
+        learner, split = self.fresh_learner(strategy, seed), self.split(seed)
+        run = learner._run
+        learner.tell_many({row: Oracle().label(learner, row) for row in split.first.tolist()})
+        curve = [self._score(learner, split.scored, "given")]
+        while (left := self.budget - len(run.state.answers)) > 0:
+            if not self.oracle.answer(learner, min(self.batch, left)):
+                break
+            curve.append(self._score(learner, split.scored, str(run.journal.active[-1].phase)))
+        return Outcome(curve, run.journal.active)
+
+    def reopen(self, strategy: Strategy, seed: int, outcome: Outcome) -> Learner:
+        learner = self.fresh_learner(strategy, seed)
+        for event in outcome.events:
+            learner._run.journal.record(event)
+        return learner
+
+    def _score(self, learner: Learner, scored: Bools, phase: str) -> Point:
+        run = learner._run
+        predicted, problem, (truth, _) = run.predicted, run.problem, run.truth_numbers()
+        reached = predicted != UNREACHED
+        credit = (predicted == truth).astype(float)
+        if self.unreached == "guess":
+            # The expected score of a class drawn in proportion to the present predictions.
+            counts = np.bincount(predicted[reached], minlength=problem.n_classes)
+            shares = (
+                counts / counts.sum() if counts.any() else np.full(len(counts), 1 / len(counts))
+            )
+            guessed = ~reached & (truth >= 0)
+            credit[guessed] = shares[truth[guessed]]
+        scored = scored.copy()
+        scored[problem.rows] = False
+        accuracy = float(credit[scored].mean()) if scored.any() else np.nan
+        return Point(
+            len(problem.rows), accuracy, float(reached.mean()), problem.known_classes, phase
+        )
