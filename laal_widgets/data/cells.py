@@ -21,6 +21,8 @@ PROSE_WORDS = 3
 
 # Postcodes, telephone numbers and long serial numbers: arithmetic would change how they read.
 _CODE = r"^0\d+$|^\+\d[\d ]{6,}$|^-?\d{19,}$|^\d+[eE]\d{3,}$"
+# (1), or 555 123 456: numbers only when they stand among others that don't look like this.
+_REFERENCE = r"[)-]$|^\d{3}([ .]\d{3}){2,}$"
 _TRUTH_VALUE = "(?i)^(true|false)$"
 
 
@@ -35,6 +37,9 @@ def typed_frame(
     digits = {name: _numerals(cells, number_gaps) for name, cells in columns.items()}
     marks = {name: _decimal_marks(cells, decimal or ".,") for name, cells in digits.items()}
     proven = {mark for mark in marks.values() if len(mark) == 1}
+    if len(proven) == 2 and likely_decimal == ".":
+        # Beside columns with decimal points, 3,10 is more likely a list of two.
+        marks = {name: "" if mark == "," else mark for name, mark in marks.items()}
     usual = proven.pop() if len(proven) == 1 else likely_decimal
     typed = {}
     for name, cells in columns.items():
@@ -63,9 +68,12 @@ def _without(cells: Strings, gaps: Collection[str]) -> Strings:
 
 def _numerals(cells: Strings, gaps: Collection[str]) -> Strings | None:
     """The cells tidied for reading as numbers, or None if a glance shows that they aren't."""
-    if all_match(cells, r"^-?\d+([.,]\d+)?$"):
+    if gaps is NUMBER_GAPS and all_match(cells, r"^-?\d+([.,]\d+)?$"):
         return cells
-    if any_match(_without(cells[: numerals.GLANCE], gaps), "[a-df-hj-mo-su-xz]"):  # not e or inf
+    glance = _without(cells[: numerals.GLANCE], gaps)
+    if any_match(glance, "[a-dghj-mo-su-xz]"):  # letters that no number has, even 1e5 or infinity
+        return None
+    if glance.null_count < len(glance) and all_match(_without(cells, gaps), _REFERENCE):
         return None
     return numerals.plain_signs(pc.utf8_trim_whitespace(_without(cells, gaps)))
 

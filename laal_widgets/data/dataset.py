@@ -3,16 +3,16 @@
 import unicodedata
 from collections.abc import Hashable
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+import pyarrow as pa
+import pyarrow.compute as pc
 from scipy import sparse
 
-from laal_widgets.arrays import Floats, Ints, Matrix, Metric
+from laal_widgets.arrays import Bools, Floats, Ints, Matrix, Metric
 from laal_widgets.data.images import PathImages, PixelImages
 from laal_widgets.data.names import resolve
 
@@ -36,6 +36,7 @@ class Dataset:
     text_columns: list[Hashable] = field(default_factory=list)
     field_columns: list[Hashable] = field(default_factory=list)
     images: PathImages | PixelImages | None = None
+    _searched: dict[Hashable, Any] = field(default_factory=dict, init=False)
 
     def __repr__(self) -> str:
         return f"Dataset({self.n:,} rows, {self.features.shape[1]:,} features, {self.metric})"
@@ -80,23 +81,21 @@ class Dataset:
 
     def search(self, text: str) -> Ints:
         """The rows whose card contains `text`, in any case."""
-        wanted = _searchable(text)
+        wanted = _searchable(shown(text))
         found = np.zeros(self.n, dtype=bool)
-        for codes, values in self._distinct_values if wanted else []:
-            # A gap's code is −1, which picks the False on the end.
-            found |= np.array([*(wanted in value for value in values), False])[codes]
+        could_be_number = not wanted.strip("0123456789.+-e")
+        for name in self.text_columns + self.field_columns if wanted else []:
+            if could_be_number or self.column(name).dtype.kind not in "iuf":
+                found |= self._contains(name, wanted)
         return np.flatnonzero(found)
 
-    @cached_property
-    def _distinct_values(self) -> list[tuple[NDArray[np.int32], list[str]]]:
-        columns = []
-        for name in self.text_columns + self.field_columns:
-            try:
-                codes, values = pd.factorize(self.column(name))
-            except TypeError:  # cells that hold lists or dicts
-                codes, values = pd.factorize(self.column(name).map(shown))
-            columns.append((codes.astype(np.int32), [_searchable(shown(v)) for v in values]))
-        return columns
+    def _contains(self, name: Hashable, wanted: str) -> Bools:
+        column = self.column(name)
+        if column.dtype.kind in "iuf":
+            cells = pc.cast(pa.array(column), pa.string())
+        elif (cells := self._searched.get(name)) is None:
+            cells = self._searched[name] = _searchable_cells(column)
+        return np.asarray(pc.fill_null(pc.match_substring(cells, wanted), False))
 
     def _cells(self, row: int, names: list[Hashable]) -> list[list[str]]:
         frame = self.frame
@@ -127,12 +126,19 @@ def shown(value: Any) -> str:
     """A cell as a person would write it. A gap is empty."""
     if pd.api.types.is_scalar(value) and pd.isna(value):
         return ""
-    if isinstance(value, float):
+    if isinstance(value, float) and abs(value) < 1e15:
         return f"{value:.15g}"
     if isinstance(value, pd.Timestamp) and value == value.normalize() and not value.tz:
         return value.date().isoformat()
     # Half an emoji, as cut-off JSON leaves behind, can't be sent to the browser.
     return str(value).encode(errors="replace").decode()
+
+
+def _searchable_cells(column: "pd.Series[Any]") -> Any:
+    codes, values = pd.factorize(column.map(shown) if column.dtype == object else column)
+    # A gap's code is −1, which stands for the empty text on the end.
+    texts = pa.array([*(_searchable(shown(value)) for value in values), ""], pa.large_string())
+    return texts.take(codes % len(texts))
 
 
 def _searchable(text: str) -> str:

@@ -34,14 +34,14 @@ def as_utf8(raw: bytes, encoding: str | None) -> bytes:
 
 
 def _encoding(raw: bytes) -> str:
-    try:
-        raw.decode()
-    except UnicodeDecodeError as error:
-        start = error.start
-    else:
-        if 4 * raw.count(0, 0, 1000) < len(raw[:1000]) or not raw:
+    start = 0
+    if 4 * raw.count(0, 0, 1000) <= len(raw[:1000]):  # in UTF-16, about half the bytes are zero
+        try:
+            raw.decode()
+        except UnicodeDecodeError as error:
+            start = error.start
+        else:
             return "utf-8"
-        start = 0
     import chardet
 
     sample = raw[raw.rfind(b"\n", 0, start) + 1 :][:100_000]
@@ -142,17 +142,19 @@ def _regularity(sample: list[Row], sep: str) -> float:
         return 0.0
     width, count = widths.most_common(1)[0]
     first = next(i for i, row in enumerate(sample) if len(row.cells) > 1)
+    share, lead = count / len(sample), sample[0]
+    if first == 0 and all(len(cell.split()) <= 2 for cell in lead.cells):
+        return share  # a header vouches for its separator
     # The commas of prose come and go, and have words around them.
     pieces = [cell for row in sample[first:] for cell in row.cells]
     is_prose = sep != "\t" and sum(len(cell.split()) > 1 for cell in pieces) > len(pieces) / 2
-    has_names = all(len(cell.split()) <= 3 for cell in sample[0].cells) and first == 0
-    if has_names:
-        return count / len(sample)
-    if 2 * count < len(sample) - min(first, 10) or (is_prose and count < 0.9 * len(sample[first:])):
+    start = next(i for i, row in enumerate(sample) if len(row.cells) == width)
+    needed = (0.9 if is_prose else 0.6) * (len(sample) - start)
+    if count < min(2, len(sample)) or start > max(10, count) or count < needed:
         return 0.0
-    is_under_one_name = first == 1 and len(sample[0].cell(0).split()) == 1 and width == 2
+    is_under_one_name = first == 1 and len(lead.cell(0).split()) == 1 and width == 2
     has_own_names = all(len(cell.split()) == 1 for cell in sample[first].cells)
-    return 0.0 if is_under_one_name and not has_own_names else count / len(sample)
+    return 0.0 if is_under_one_name and not has_own_names else share
 
 
 def _may_be_decimal_commas(sample: list[Row]) -> bool:

@@ -63,7 +63,7 @@ def _scaled(values: Floats, notes: list[str]) -> Block:
 
 def _one_hot(column: "pd.Series[Any]") -> Block:
     codes, spellings = pd.factorize(as_texts(column))
-    tidy = [" ".join(unicodedata.normalize("NFC", spelling).split()) for spelling in spellings]
+    tidy = [_level(spelling) for spelling in spellings]
     levels, merged = np.unique(np.array(tidy, dtype=object), return_inverse=True)
     codes = merged[codes]
     counts = np.bincount(codes)
@@ -74,6 +74,12 @@ def _one_hot(column: "pd.Series[Any]") -> Block:
     if levels[0] == "":
         note += f"; {counted(int(counts[0]), 'gap')} taken as a value of their own"
     return Block(codes[:, None] == kept, note)
+
+
+def _level(spelling: str) -> str:
+    """The same for "Card", "card " and "card.". In short codes, case is meant."""
+    level = " ".join(unicodedata.normalize("NFKC", spelling).split())
+    return level.casefold().removesuffix(".") if len(level) > 2 else level
 
 
 def counted(count: int, noun: str) -> str:

@@ -1,5 +1,6 @@
 """Find the table in a grid of cells: its titles, its header if it has one, its totals."""
 
+import logging
 import math
 import re
 import unicodedata
@@ -7,7 +8,7 @@ import warnings
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 from itertools import chain, islice, pairwise
-from statistics import median_high
+from statistics import median_low
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -25,6 +26,8 @@ CELLS_AT_A_TIME = 20_000
 _FIGURE = re.compile(r"[-+−($€£]*[.,]?\d[\d.,:/'\s+-]*([eET][-+]?[\d:.+Z-]+)?[)%]?")
 _COMMENT = re.compile(r"#\W|;;|% |//|```")
 _TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|totale|totaal):?", re.IGNORECASE)
+
+_log = logging.getLogger(__name__)
 
 
 class Row(NamedTuple):
@@ -52,7 +55,10 @@ def table_columns(
     if not sample:
         raise ValueError("The file is empty: it has no rows. Save or export it again.")
     if skip is None:
-        sample = sample[_count_titles(sample) :]
+        titles = _count_titles(sample)
+        for row in sample[:titles]:
+            _log.info("Line %d (%s) was taken as a title.", row.line, _quoted(row.filled))
+        sample = sample[titles:]
     if header is None:
         header = _is_header(sample[0], sample[1:])
     names = None
@@ -90,15 +96,22 @@ def _words_over_figures(row: Row, body: list[Row]) -> list[bool]:
 
 
 def _count_titles(sample: list[Row]) -> int:
-    usual = median_high(len(row.filled) for row in sample[len(sample) // 2 :])
-    width = median_high(len(row.cells) for row in sample[len(sample) // 2 :])
+    usual = median_low(len(row.filled) for row in sample[len(sample) // 2 :])
+    width = median_low(len(row.cells) for row in sample[len(sample) // 2 :])
+    if any(len(row.filled) > 1 for row in sample):
+        usual = max(usual, 2)
     count = 0
     for i, (row, below) in enumerate(pairwise(sample[:MOST_TITLE_ROWS])):
         filled = row.filled
         is_comment = _COMMENT.match(row.cells[0]) and (
             len(row.cells) != width or len(filled) < usual
         )
-        is_caption = row.cell(0).endswith(":") and len(filled) <= 2 <= usual
+        is_caption = (
+            row.cell(0).endswith(":") and len(filled) <= 2 and not row.cell(1).endswith(":")
+        )
+        is_caption = is_caption and (
+            usual > 2 or (usual == 2 and _is_header(below, sample[i + 2 :]))
+        )
         is_lone = len(filled) == 1 < usual and not is_figure(filled[0]) and row.cell(0) != ""
         if is_comment or is_caption or (is_lone and len(row.cells) < width):
             count = i + 1
@@ -108,7 +121,8 @@ def _count_titles(sample: list[Row]) -> int:
             # A thin row is a title only if a header follows. Among words alone that is hard to
             # see, so the row must also be very thin or stand apart.
             is_apart = below.line > row.line + 1
-            if is_lone or is_apart or any(_words_over_figures(below, sample[i + 2 :])):
+            is_over_figures = any(_words_over_figures(below, sample[i + 2 :]))
+            if is_lone or is_apart or (is_over_figures and not any(map(is_figure, below.filled))):
                 count = i + 1
     return count
 
@@ -122,13 +136,17 @@ def _is_header(row: Row, body: list[Row]) -> bool:
     words = _words_over_figures(row, body)
     if words:
         return any(words) or _counts_up(row, body)
-    if len(row.cells) == 1 and len(row.cell(0).split()) > 4:
-        return False
-    # A name doesn't turn up again among its column's values.
-    recurring = sum(
-        any(other.cell(i) == row.cell(i) != "" for other in body) for i in range(len(row.cells))
+    return 2 * sum(_is_like_its_column(row, i, body) for i in range(len(row.cells))) < len(
+        row.filled
     )
-    return 2 * recurring < len(row.filled)
+
+
+def _is_like_its_column(row: Row, column: int, body: list[Row]) -> bool:
+    """A name doesn't turn up again among its column's values, and is seldom a sentence."""
+    if len(row.cells) <= 2 and len(row.cell(column).split()) > 4:
+        return True
+    first, *rest = (re.sub(r"\d+", "0", other.cell(column)) for other in (row, *body))
+    return first != "" and first in rest
 
 
 def _counts_up(row: Row, body: list[Row]) -> bool:
@@ -151,9 +169,7 @@ def _counts_up(row: Row, body: list[Row]) -> bool:
 def _split_header(sample: list[Row]) -> tuple[Row, list[Row]]:
     """The row of names and the data, leaving out a row of units or of group names."""
     first, body = sample[0], sample[1:]
-    words = _words_over_figures(body[0], body[1:]) if len(body) > 2 else []
-    # One word over one column of numbers may be a slip in the first row of data.
-    if not words or not all(words) or (len(words) == 1 and len(body[0].filled) > 1):
+    if len(body) < 3 or not _is_subheading(body[0], body[1:]):
         return first, body
     names, extra = first, body[0]
     if len(set(extra.filled)) > len(set(names.filled)):
@@ -166,9 +182,26 @@ def _split_header(sample: list[Row]) -> tuple[Row, list[Row]]:
     return names, body[1:]
 
 
+def _is_subheading(row: Row, body: list[Row]) -> bool:
+    words = _words_over_figures(row, body)
+    if not words:
+        return len(row.filled) > 1 and all(re.fullmatch(":?-+:?", cell) for cell in row.filled)
+    # A word that recurs, or just one in a full row, is a slip in the first row of data.
+    recurs = any(
+        _is_like_its_column(row, i, body)
+        for i in _figure_columns(body)
+        if row.cell(i) not in NUMBER_GAPS
+    )
+    return all(words) and not recurs and (len(words) > 1 or len(row.filled) == 1)
+
+
 def _is_one_short(top: Row, body: list[Row]) -> bool:
     width = len(top.cells) + 1
-    return all(len(row.cells) == width for row in body) and any(r.cell(width - 1) for r in body)
+    if any(len(row.cells) != width for row in body) or not any(r.cell(width - 1) for r in body):
+        return False
+    # A space after just one of a row's commas shows that it belongs to a sentence.
+    spaces = (sum(cell.startswith(" ") for cell in row.cells) for row in body)
+    return not all(count == 1 for count in spaces)
 
 
 def _names(top: Row, body: list[Row]) -> list[str]:

@@ -14,7 +14,7 @@ from laal_widgets.checks import require_choice
 from laal_widgets.data import limits
 from laal_widgets.data.cells import from_arrow
 from laal_widgets.data.dataset import Dataset, column_report
-from laal_widgets.data.images import PixelImages, list_images
+from laal_widgets.data.images import SUFFIXES, PixelImages, list_images
 from laal_widgets.data.matrices import flattened, own_numbers
 from laal_widgets.data.names import distinct, resolve
 from laal_widgets.data.reading import read_table
@@ -49,8 +49,11 @@ def load(
         images = "image" if images is None else images
     elif _is_texts(data):
         index = data.index if isinstance(data, pd.Series) else None
-        frame = pd.DataFrame({"text": pd.Series(list(data), index=index, dtype=object)})
-        texts = [] if _is_name(images) else ["text"]
+        values = pd.Series(list(data), index=index, dtype=object)
+        if all(str(value).lower().endswith(SUFFIXES) for value in values.dropna()):
+            frame, images = values.map(str, na_action="ignore").to_frame("image"), "image"
+        else:
+            frame, texts = values.to_frame("text"), ["text"]
     elif (table := read_table(data) if path else _as_frame(data)) is not None:
         frame = table
     else:
@@ -100,7 +103,7 @@ def _is_texts(data: Any) -> bool:
     if getattr(getattr(data, "dtype", None), "kind", "O") not in "OUT":
         return False
     limits.require_rows(len(data))
-    return any(isinstance(value, str) for value in data)
+    return any(isinstance(value, str | PathLike) for value in data)
 
 
 def _as_frame(data: Any) -> pd.DataFrame | None:

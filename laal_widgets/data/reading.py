@@ -74,7 +74,7 @@ def read_table(
         quotes = False
     columns = table_columns(delimited.rows(raw, sep, quotes), header, skip)
     # Semicolons are the mark of a country that writes 1.234 for a thousand and more.
-    has_commas = sep != "," and b"," in raw
+    has_commas = sep != "," and b"," in raw and re.search(rb"\d,\d{3}", raw)
     return typed_frame(columns, decimal, None if sep == ";" or has_commas else ".", gaps)
 
 
@@ -186,7 +186,8 @@ def _records(utf8: bytes) -> list[Any]:
 def _json_column(values: list[Any]) -> "pd.Series[Any]":
     kinds = {type(value) for value in values if value is not None}
     if kinds in ({int}, {bool}) and None in values:
-        return pd.Series(values, dtype=object).convert_dtypes()
+        is_huge = any(abs(value or 0) >= 2**63 for value in values)
+        return pd.Series(values, dtype=object) if is_huge else pd.Series(pd.array(values))
     if kinds == {str}:
         # Half an emoji, left where a text was cut short, can't be stored.
         values = [value and value.encode(errors="replace").decode() for value in values]

@@ -24,6 +24,8 @@ NEARLY_ALL = 0.9
 
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid)$|^id[\W_])|[a-z](ID|Id)$")
 _COUNTER_NAME = re.compile(r"(?i)(.*[\W_])?(no|nr|num|number|key|ref|index|row)\.?|#|unnamed: \d+")
+_AXIS_NAME = re.compile(r"(?i)[a-z]\d*|year|age|day|time")
+_TEXT_NAME = re.compile(r"(?i)text|body|message|description|comments?|subject|title|review")
 _YES_NO = {"yes": 1.0, "no": 0.0, "true": 1.0, "false": 0.0}
 _DATE = re.compile(
     r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d\d){1,2}"
@@ -64,7 +66,7 @@ def guess_role(name: Hashable, column: "pd.Series[Any]", is_first: bool) -> Role
         return Role("date")
     if _is_number(present):
         return _numeric_role(name, present, distinct, is_first)
-    return _role_of_words(as_texts(present).str.strip())
+    return _role_of_words(name, as_texts(present).str.strip())
 
 
 def _is_number(column: "pd.Series[Any]") -> bool:
@@ -80,16 +82,16 @@ def _numeric_role(name: Hashable, values: "pd.Series[Any]", distinct: int, is_fi
         return Role("number")
     is_many = len(values) >= FEW_ROWS
     is_run = distinct == len(values) == float(values.max()) - float(values.min()) + 1
-    if _COUNTER_NAME.fullmatch(str(name)) and (is_run or (is_many and is_first)):
+    if _COUNTER_NAME.fullmatch(str(name)) and (is_run or is_many):
         return Role("id", "a row number" if is_run else "a serial number")
-    if is_first and is_many and is_run:
+    if is_first and is_many and is_run and not _AXIS_NAME.fullmatch(str(name)):
         return Role("id", "a row number")
     if is_first and is_many and not isinstance(name, str) and values.min() >= 10_000:
         return Role("id", "long whole numbers, nearly all different, in an unnamed first column")
     return Role("number")
 
 
-def _role_of_words(texts: "pd.Series[str]") -> Role:
+def _role_of_words(name: Hashable, texts: "pd.Series[str]") -> Role:
     texts = texts[~texts.isin(("", "?"))]
     values = sorted(set(texts))
     if not values:
@@ -107,6 +109,8 @@ def _role_of_words(texts: "pd.Series[str]") -> Role:
     words = float(np.mean([_count_words(value) for value in glance]))
     repeats = 2 * len(values) <= len(texts)
     if words >= PROSE_WORDS and not (repeats and len(values) <= MOST_LEVELS and words < 6):
+        return Role("text")
+    if not repeats and _TEXT_NAME.fullmatch(str(name)):
         return Role("text")
     if repeats or len(texts) < FEW_ROWS:
         return Role("category")
@@ -175,7 +179,6 @@ def as_days(name: Hashable, column: "pd.Series[Any]") -> tuple[Floats, str]:
 
 def _days(column: "pd.Series[Any]", day_first: bool = False) -> Floats:
     times = pd.to_datetime(column, format="mixed", dayfirst=day_first, errors="coerce", utc=True)
-    days: Floats = (
-        times.dt.tz_localize(None).to_numpy("datetime64[ms]") - np.datetime64(0, "ms")
-    ) / np.timedelta64(1, "D")
+    elapsed = times.dt.tz_localize(None).to_numpy("datetime64[ms]") - np.datetime64(0, "ms")
+    days: Floats = elapsed / np.timedelta64(1, "D")
     return days

@@ -205,7 +205,7 @@ def _image_block(name: Hashable, images: PathImages) -> Block:
 def _id_column(frame: pd.DataFrame, ids: Mapping[Hashable, Role]) -> Hashable | None:
     """The id that best tells the rows apart: the user's choice, then a name, then a guess."""
     trust = {"as you asked": 0, "by its name": 1, "a row number": 3}
-    ranked = sorted(ids, key=lambda n: (trust.get(ids[n].reason, 2), -as_texts(frame[n]).nunique()))
+    ranked = sorted(ids, key=lambda n: (trust.get(ids[n].reason, 2), -frame[n].nunique()))
     return ranked[0] if ranked else None
 
 
