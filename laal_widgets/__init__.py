@@ -5,12 +5,14 @@ from laal_widgets.comparison import compare
 from laal_widgets.data.reading import read_table
 from laal_widgets.learner.learner import Learner
 from laal_widgets.strategies.ams import AMS
+from laal_widgets.strategies.auto import Auto
 from laal_widgets.strategies.laal import LAAL
 from laal_widgets.strategies.protocol import Belief, Problem, Query, Strategy
 
 __all__ = [
     "AMS",
     "LAAL",
+    "Auto",
     "Belief",
     "Learner",
     "Problem",

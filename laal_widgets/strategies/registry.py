@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from laal_widgets.strategies import baselines
 from laal_widgets.strategies.ams import AMS
+from laal_widgets.strategies.auto import Auto
 from laal_widgets.strategies.laal import LAAL
 from laal_widgets.strategies.protocol import Strategy
 from laal_widgets.strategies.random_queries import RandomQueries
@@ -19,6 +20,7 @@ STRATEGIES: dict[str, Entry] = {
     "laal-unadapted": Entry("LAAL without adaptation", LAAL(adapt=False)),
     "ams": Entry("AMS", AMS()),
     "ams-loo": Entry("AMS, repaired", AMS(objective="loo")),
+    "auto": Entry("Auto", Auto()),
     "random": Entry("Random", RandomQueries()),
     "bayes": Entry("Bayes uncertainty", baselines.BayesUncertainty()),
     "simple": Entry("SVM margin (SIMPLE)", baselines.Simple()),

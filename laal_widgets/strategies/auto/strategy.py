@@ -1,0 +1,76 @@
+"""The strategy itself: its belief, and the order and reasons of its queries."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import ndtr
+
+from laal_widgets.arrays import Floats
+from laal_widgets.strategies.auto import reach
+from laal_widgets.strategies.auto.posterior import Posterior, infer
+from laal_widgets.strategies.auto.queries import most_informative
+from laal_widgets.strategies.ordering import ascending, near_crowd, spread_out
+from laal_widgets.strategies.protocol import Belief, Problem, Query
+
+# A logistic curve this steep is close to the normal distribution function.
+PROBIT_SLOPE = 1.7
+LEAST_DOUBT = 1e-12
+TEMP = 1.0
+
+
+@dataclass(frozen=True)
+class Auto:
+    """Blend several notions of similarity by how well each explains the answers so far."""
+
+    def classify(self, problem: Problem) -> Belief:
+        posterior = infer(problem)
+        mass = np.zeros((problem.space.n, problem.n_classes), order="F")
+        if len(problem.rows):
+            evidence = reach.evidence(problem.space, problem.rows)
+            mass[:, posterior.classes] = (_probabilities(posterior) * evidence).T
+            mass[problem.rows] = 0
+            mass[problem.rows, problem.labels] = 1
+        traces = {f"trust_{name}": share for name, share in posterior.trust.families.items()}
+        return Belief.from_mass(mass, traces=traces, details=posterior)
+
+    def rank(self, problem: Problem, belief: Belief) -> Iterator[Query]:
+        left = problem.candidates.copy()
+        for query in _queries(problem, belief):
+            if left[query.row]:
+                left[query.row] = False
+                yield query
+
+
+def _queries(problem: Problem, belief: Belief) -> Iterator[Query]:
+    posterior: Posterior = belief.details
+    unreached = problem.candidates & ~belief.reached
+    if unreached.any():
+        for row in reach.island_centres(problem.space, unreached):
+            yield Query(int(row), "exploration", "No label reaches its part of the graph.")
+    doubt = _doubt(problem, posterior)
+    for row in most_informative(posterior, doubt, problem.candidates, problem.rng()):
+        yield Query(row, "refinement", "Its answer should settle the most doubt about other rows.")
+    crowd = near_crowd(problem.space.weights())
+    for row in spread_out(ascending(-doubt, problem.candidates), crowd):
+        yield Query(row, "refinement", "It is among the least certain rows.")
+
+
+def _probabilities(posterior: Posterior) -> Floats:
+    leads = posterior.means - posterior.means.max(axis=0)
+    odds = np.exp(np.maximum(leads * (PROBIT_SLOPE / posterior.spread), -30))
+    return np.asarray(odds / odds.sum(axis=0))
+
+
+def _doubt(problem: Problem, posterior: Posterior) -> Floats:
+    """The chance that a row's second class in truth beats its first."""
+    if len(posterior.classes) < 2:
+        doubt = posterior.variance / posterior.variance.max()
+    else:
+        best, second = np.sort(posterior.means[:2], axis=0)[::-1]
+        for means in posterior.means[2:]:
+            second = np.maximum(second, np.minimum(best, means))
+            best = np.maximum(best, means)
+        doubt = ndtr((second - best) / posterior.spread / TEMP)
+    doubt[problem.rows] = 0
+    return np.asarray(doubt.astype(float) + LEAST_DOUBT)
