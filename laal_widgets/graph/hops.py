@@ -1,11 +1,11 @@
 """Walking a graph outwards from some rows."""
 
 from collections.abc import Iterator
-from itertools import islice
 
 import numpy as np
+from scipy.sparse.csgraph import dijkstra
 
-from laal_widgets.arrays import Bools, Ints, Sparse
+from laal_widgets.arrays import Bools, Floats, Ints, Sparse
 
 
 def rings(weights: Sparse, rows: Ints) -> Iterator[Ints]:
@@ -18,8 +18,13 @@ def rings(weights: Sparse, rows: Ints) -> Iterator[Ints]:
         rows = np.unique(beyond[~seen[beyond]])
 
 
+def hop_counts(weights: Sparse, rows: Ints, most: int) -> Floats:
+    """Each row's distance in hops from the nearest of `rows`: ∞ beyond `most`."""
+    if not len(rows):
+        return np.full(weights.shape[0], np.inf)
+    counts: Floats = dijkstra(weights, indices=rows, unweighted=True, limit=most, min_only=True)
+    return counts
+
+
 def within_hops(weights: Sparse, rows: Ints, hops: int) -> Bools:
-    inside = np.zeros(weights.shape[0], dtype=bool)
-    for ring in islice(rings(weights, rows), hops + 1):
-        inside[ring] = True
-    return inside
+    return hop_counts(weights, rows, hops) <= hops

@@ -20,7 +20,7 @@ EDGE_CHUNK = 4096
 
 def degrees(weights: Sparse) -> Floats:
     """Each row's total weight. Like every sum here it runs left to right, as the fast path's do."""
-    totals: Floats = weights @ np.ones(weights.shape[0])
+    totals: Floats = weights @ np.ones(weights.shape[1])
     return totals
 
 
@@ -53,15 +53,24 @@ def signed(mass: Floats) -> Floats:
     return scores
 
 
-def label_distances(weights: Sparse, guide: Floats) -> Floats:
+def guide(mass: Floats, relative: bool = False) -> Floats:
+    """What the kernel adapts to: χ̄, or its share of the evidence if `relative`."""
+    if not relative:
+        return signed(mass)
+    total = evidence(mass)[:, None]
+    return signed(mass) / np.where(total > 0, total, 1)
+
+
+def label_distances(weights: Sparse, guide: Floats, rows: Ints | None = None) -> Floats:
     """ρ₂² on each edge: the largest squared difference in any one class's column.
 
     A sum over classes would grow with their number and cut answers off from their neighbours.
+    If `weights` holds only some rows of W, `rows` names them.
     """
-    heads = np.repeat(np.arange(weights.shape[0]), np.diff(weights.indptr))
+    heads = np.repeat(np.arange(len(guide)) if rows is None else rows, np.diff(weights.indptr))
     if guide.shape[1] <= 2:  # the second column mirrors the first
         column = np.ascontiguousarray(guide[:, 0])
-        squares: Floats = (column[heads] - column[weights.indices]) ** 2
+        squares: Floats = (column.take(heads) - column.take(weights.indices)) ** 2
         return squares
     gaps = np.empty(weights.nnz)
     for start in range(0, weights.nnz, EDGE_CHUNK):
@@ -70,12 +79,14 @@ def label_distances(weights: Sparse, guide: Floats) -> Floats:
     return gaps**2
 
 
-def adapted_weights(weights: Sparse, guide: Floats, sigma2: float | Literal["median"]) -> Sparse:
+def adapted_weights(
+    weights: Sparse, guide: Floats, sigma2: float | Literal["median"], rows: Ints | None = None
+) -> Sparse:
     """Eq. 15: W · exp(−ρ₂²/σ₂), which weakens the edges across which `guide` changes.
 
     "median" is the median of the non-zero ρ₂ over the edges, in the manner of Eq. 3.
     """
-    squares = label_distances(weights, guide)
+    squares = label_distances(weights, guide, rows)
     if sigma2 == "median":
         sigma2 = float(np.sqrt(np.median(squares[squares > 0]))) if squares.any() else 1.0
     factors = np.maximum(np.exp(-squares / sigma2), SMALLEST_WEIGHT)

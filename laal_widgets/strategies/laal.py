@@ -13,7 +13,7 @@ from laal_widgets.checks import require_choice, require_count, require_positive
 from laal_widgets.graph.hops import within_hops
 from laal_widgets.graph.space import DEFAULT_K, Space
 from laal_widgets.strategies import diffusion
-from laal_widgets.strategies.incremental.loading import is_worthwhile
+from laal_widgets.strategies.incremental import choice
 from laal_widgets.strategies.ordering import ascending, hop_crowd, near_crowd, spread_out
 from laal_widgets.strategies.protocol import Belief, Problem, Query, agreement, margins
 
@@ -61,32 +61,16 @@ class LAAL:
         return space.weights(self.k, self.scaling == "printed")
 
     def classify(self, problem: Problem) -> Belief:
-        """`classify_plainly`, by the incremental path where the data is large enough."""
-        # Taken out while in use, so that an interrupt can't leave it half updated.
-        kept = problem.scratch.pop("laal", None)
-        weights = self.weights(problem.space)
-        # The median ties every edge to every answer, which leaves nothing to reuse.
-        if self.sigma2 == "median" or not is_worthwhile(weights, problem):
-            return self.classify_plainly(problem)
-
-        from laal_widgets.strategies.incremental.classifier import IncrementalClassifier
-        from laal_widgets.strategies.incremental.ordered_graph import OrderedGraph
-
-        graph = problem.space.memo(("ordered", id(weights)), lambda: OrderedGraph(weights))
-        settings = graph, problem.n_classes, self.steps(problem.space), self.sigma2, self.adapt
-        if kept is None or kept.settings != settings:
-            kept = None  # frees its memory first
-            kept = IncrementalClassifier(*settings)
-        belief: Belief = kept.update(problem)
-        problem.scratch["laal"] = kept
-        return belief
+        """`classify_plainly`'s belief, recomputing only what the latest answers can change."""
+        weights, t = self.weights(problem.space), self.steps(problem.space)
+        belief = choice.classify(problem, weights, t, self.sigma2, self.adapt)
+        return belief or self.classify_plainly(problem)
 
     def classify_plainly(self, problem: Problem) -> Belief:
         """Fig. 2, LAClassifier."""
         weights, t = self.weights(problem.space), self.steps(problem.space)
         start = problem.one_hot()
-        kernel = problem.space.memo(("kernel", id(weights)), lambda: diffusion.kernel(weights))
-        mass = diffusion.diffuse(kernel, start, problem.rows, t)
+        mass = diffusion.diffuse(diffusion.kernel(weights), start, problem.rows, t)
         if self.adapt:
             adapted = self._adapted(weights, mass)
             mass = diffusion.diffuse(diffusion.kernel(adapted), start, problem.rows, t)
@@ -96,19 +80,18 @@ class LAAL:
 
     def rank(self, problem: Problem, belief: Belief) -> Iterator[Query]:
         """§4.4: the unreached rows by falling degree, then the rest by rising |χ̂|."""
-        kept = problem.scratch.get("laal")
-        if kept is None or kept.scores is not belief.scores:
-            yield from self._rank_plainly(problem, belief)
-        elif (row := kept.queue.first(problem.candidates)) is not None:
+        row = choice.first_query(problem, belief)
+        if row is not None:
             yield _explain(row, belief, problem.known_classes < 2)
-            yield from islice(self._rank_plainly(problem, belief), 1, None)
+        yield from islice(self._rank_plainly(problem, belief), int(row is not None), None)
 
     def _rank_plainly(self, problem: Problem, belief: Belief) -> Iterator[Query]:
         weights = self.weights(problem.space)
+        degrees = problem.space.memo(("degrees", id(weights)), lambda: diffusion.degrees(weights))
         unreached = problem.candidates & ~belief.reached
         reached = problem.candidates & belief.reached
         one_class = problem.known_classes < 2
-        explore = ascending(-diffusion.degrees(weights), unreached)
+        explore = ascending(-degrees, unreached)
         refine = ascending(belief.evidence if one_class else margins(belief.scores), reached)
         if self.batch == "spread":
             explore = spread_out(explore, hop_crowd(weights, self.steps(problem.space)))
@@ -117,10 +100,7 @@ class LAAL:
             yield _explain(row, belief, one_class)
 
     def _adapted(self, weights: Sparse, mass: Floats) -> Sparse:
-        guide = diffusion.signed(mass)
-        if self.adapt == "agreement":
-            evidence = diffusion.evidence(mass)[:, None]
-            guide = guide / np.where(evidence > 0, evidence, 1)
+        guide = diffusion.guide(mass, relative=self.adapt == "agreement")
         return diffusion.adapted_weights(weights, guide, self.sigma2)
 
 

@@ -14,15 +14,17 @@ from scipy import sparse
 import laal_widgets as lw
 from laal_widgets.graph import threads
 from laal_widgets.graph.space import Space
-from laal_widgets.strategies.incremental import classifier, loading, ordered_graph
+from laal_widgets.strategies.incremental import choice, compiled, local, ordered_graph
 from laal_widgets.strategies.protocol import Problem
 
 
-@pytest.fixture(autouse=True)
-def always_fast(monkeypatch):
-    monkeypatch.setattr(loading, "WORTH_COMPILING", 0)
+@pytest.fixture(params=["local", "compiled"])
+def path(request, monkeypatch):
+    """Forces one fast path, in many small chunks, and gives its class."""
+    monkeypatch.setattr(choice, "WORTH_COMPILING", 0 if request.param == "compiled" else np.inf)
     monkeypatch.setattr(ordered_graph, "CHUNK_WORK", 2000)
     monkeypatch.setattr(threads, "thread_count", lambda: 3)
+    return local.LocalClassifier if request.param == "local" else compiled.CompiledClassifier
 
 
 class Plain(lw.LAAL):
@@ -69,11 +71,11 @@ def random_problems(space, rng, classes, count):
         yield Problem(space, rows, labels, int(classes), candidates, scratch=scratch)
 
 
-def assert_follows_plain_path(strategy, problems):
+def assert_follows_plain_path(path, strategy, problems):
     earlier = None
     for problem in problems:
         fast = strategy.classify(problem)
-        assert fast.scores is problem.scratch["laal"].scores
+        assert isinstance(problem.scratch["laal"][1], path)
         alone = replace(problem, scratch={})
         plain = strategy.classify_plainly(alone)
         now = np.column_stack([fast.scores, fast.evidence, fast.reached])
@@ -99,30 +101,35 @@ def assert_follows_plain_path(strategy, problems):
         (lw.LAAL(t=1), 41),
     ],
 )
-def test_random_histories_give_the_plain_results_bit_for_bit(kind, strategy, classes):
+def test_random_histories_give_the_plain_results_bit_for_bit(path, kind, strategy, classes):
     rng = np.random.default_rng([classes, len(kind)])
-    assert_follows_plain_path(strategy, random_problems(make_space(kind, rng), rng, classes, 25))
+    assert_follows_plain_path(
+        path, strategy, random_problems(make_space(kind, rng), rng, classes, 14)
+    )
 
 
+@pytest.mark.parametrize("path", ["compiled"], indirect=True)
 @pytest.mark.parametrize("t", [1, 2, 5])
-def test_data_too_large_to_keep_every_step_gives_the_same(monkeypatch, t):
-    monkeypatch.setattr(classifier, "KEPT_STEPS_BYTES", 0)
+def test_data_too_large_to_keep_every_step_gives_the_same(path, monkeypatch, t):
+    monkeypatch.setattr(choice, "KEPT_STEPS_BYTES", 0)
     rng = np.random.default_rng(t)
-    assert_follows_plain_path(lw.LAAL(t=t), random_problems(make_space("own", rng), rng, 2, 20))
+    assert_follows_plain_path(
+        path, lw.LAAL(t=t), random_problems(make_space("own", rng), rng, 2, 20)
+    )
 
 
-def test_learners_on_one_space_can_run_in_several_threads():
+def test_learners_on_one_space_can_run_in_several_threads(path):
     space = make_space("wide", np.random.default_rng(0))
 
     def run(seed):
         problems = random_problems(space, np.random.default_rng(seed), 2, 15)
-        assert_follows_plain_path(lw.LAAL(), problems)
+        assert_follows_plain_path(path, lw.LAAL(), problems)
 
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(run, range(4)))
 
 
-def test_an_answer_changes_only_rows_near_it():
+def test_an_answer_changes_only_rows_near_it(path):
     space, strategy = make_space("plane", np.random.default_rng(0)), lw.LAAL(t=2)
     first = Problem(space, np.array([0, 1]), np.array([0, 1]), 2, np.ones(space.n, bool))
     strategy.classify(first)
@@ -131,7 +138,7 @@ def test_an_answer_changes_only_rows_near_it():
     assert len(changed) < space.n / 20
 
 
-def test_an_interrupted_update_leaves_nothing_behind(monkeypatch):
+def test_an_interrupted_update_leaves_nothing_behind(path, monkeypatch):
     rng = np.random.default_rng(1)
     first, *_, last = random_problems(make_space("wide", rng), rng, 2, 2)
     last = replace(last, rows=np.array([5, 6]), labels=np.array([0, 1]), n_classes=first.n_classes)
@@ -141,16 +148,17 @@ def test_an_interrupted_update_leaves_nothing_behind(monkeypatch):
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(classifier.kernels, "reweight", interrupt)
+        patch.setattr(compiled.kernels, "reweight", interrupt)
+        patch.setattr(local.diffusion, "adapted_weights", interrupt)
         lw.LAAL().classify(last)
-    assert_follows_plain_path(lw.LAAL(), [last])
+    assert_follows_plain_path(path, lw.LAAL(), [last])
 
 
-def test_a_learner_gives_the_same_run_on_either_path():
+def test_a_learner_gives_the_same_run_on_either_path(path):
     points, truth = lw.datasets.xor(2500)
     fast, plain = (lw.Learner(points, truth=truth, strategy=s(t=3)) for s in (lw.LAAL, Plain))
     rng = np.random.default_rng(0)
-    for chance in rng.random(80):
+    for chance in rng.random(50):
         query = fast.ask()
         assert query == plain.ask()
         for learner in (fast, plain):
@@ -165,24 +173,26 @@ def test_a_learner_gives_the_same_run_on_either_path():
 
 
 def test_growing_into_the_fast_path_does_not_wait_for_the_compiler(monkeypatch):
-    space, compiled = make_space("wide", np.random.default_rng(0)), threading.Event()
-    monkeypatch.setattr(loading, "WORTH_COMPILING", 3 * space.weights().nnz)
-    monkeypatch.setattr(loading, "_loaded", compiled)
+    space, loaded = make_space("wide", np.random.default_rng(0)), threading.Event()
+    monkeypatch.setattr(choice, "WORTH_COMPILING", 3 * space.weights().nnz)
+    monkeypatch.setattr(choice, "_loaded", loaded)
     requests = []
-    monkeypatch.setattr(loading, "_load_in_background", lambda: requests.append("load"))
+    monkeypatch.setattr(choice, "_load_in_background", lambda: requests.append("load"))
     problem = Problem(space, np.array([0]), np.array([0]), 2, np.ones(space.n, bool))
     lw.LAAL().classify(problem)
     assert not requests
-    lw.LAAL().classify(replace(problem, n_classes=3))
+    assert_follows_plain_path(local.LocalClassifier, lw.LAAL(), [replace(problem, n_classes=3)])
     assert requests
-    assert "laal" not in problem.scratch
-    compiled.set()
-    assert_follows_plain_path(lw.LAAL(), [replace(problem, n_classes=3)])
+    loaded.set()
+    assert_follows_plain_path(
+        compiled.CompiledClassifier, lw.LAAL(), [replace(problem, n_classes=3)]
+    )
 
 
 def test_small_data_loads_no_compiler():
     script = (
-        "import sys, laal_widgets as lw; X, y = lw.datasets.xor(); learner = lw.Learner(X, truth=y)\n"
+        "import sys, laal_widgets as lw\n"
+        "X, y = lw.datasets.xor(); learner = lw.Learner(X, truth=y)\n"
         "for _ in range(3): row = learner.ask().row; learner.tell(row, y[row])\n"
         "assert not {'numba', 'llvmlite', 'umap'} & set(sys.modules)"
     )

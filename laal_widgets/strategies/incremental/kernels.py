@@ -13,7 +13,7 @@ import numpy as np
 
 from laal_widgets.arrays import Bools, Floats, Ints
 from laal_widgets.graph.weights import SMALLEST_WEIGHT
-from laal_widgets.strategies.incremental.lanes import sum_2, sum_4, sum_8, sum_32
+from laal_widgets.strategies.incremental.lanes import gap_4, gap_8, sum_2, sum_4, sum_8, sum_32
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -31,11 +31,11 @@ _TYPES = {
 LAST_EXPLORATION_COST = -5e-324
 
 
-def _compiled(arguments: str, **options: Any) -> Callable[[F], F]:
+def _compiled(arguments: str) -> Callable[[F], F]:
     signature = f"({', '.join(_TYPES[name] for name in arguments.split())},)"
 
     def decorate(function: F) -> F:
-        jit = partial(numba.njit, signature, nogil=True, error_model="numpy", **options)
+        jit = partial(numba.njit, signature, nogil=True, error_model="numpy")
         try:
             return cast(F, jit(cache=True)(function))
         except (RuntimeError, OSError):  # there is nowhere to write the cache
@@ -118,31 +118,31 @@ def average(
 
 @_compiled("table int bool table rows")
 def fill_guide(mass: Floats, classes: int, relative: bool, guide: Floats, rows: Ints) -> None:
-    """χ̄, or χ̄ ÷ evidence if `relative`, in as many columns as `guide` has."""
+    """χ̄, or χ̄ ÷ evidence if `relative`, in no more columns than `guide` has."""
     for i in rows:
         evidence = 0.0
         for column in range(classes):
             evidence += mass[i, column]
-        for column in range(guide.shape[1]):
+        for column in range(min(classes, guide.shape[1])):
             guide[i, column] = 2 * mass[i, column] - evidence
         if relative and evidence > 0:
             for column in range(guide.shape[1]):
                 guide[i, column] /= evidence
 
 
-# Taking a maximum in any order gives the same result, so this loop may be vectorised.
-@_compiled("rows rows table rows vector", fastmath={"nnan", "ninf", "nsz"})
+@_compiled("rows rows table rows vector")
 def squared_gaps(pointers: Ints, tails: Ints, guide: Floats, rows: Ints, out: Floats) -> int:
     """ρ₂² on the edges of `rows`, packed into `out`. Returns how many there are."""
     count, width = np.uint64(0), guide.shape[1]
     for i in rows:
         for edge in range(pointers[i], pointers[i + 1]):
             j = tails[edge]
-            gap = abs(guide[i, 0] - guide[j, 0])
-            if width > 1:
-                for column in range(width):
-                    other = abs(guide[i, column] - guide[j, column])
-                    gap = other if other > gap else gap
+            if width == 1:
+                gap = abs(guide[i, 0] - guide[j, 0])
+            elif width == 4:
+                gap = gap_4(guide, i, j)
+            else:
+                gap = gap_8(guide, i, j)
             out[count] = gap * gap
             count += np.uint64(1)
     return int(count)

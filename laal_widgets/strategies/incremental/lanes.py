@@ -1,9 +1,10 @@
-"""The innermost loop of a diffusion step, in vector registers.
+"""The two innermost loops, in vector registers.
 
-numba won't vectorise it: the loop over a row's edges must keep its order, and the loop over a
-few classes is too short. Written with LLVM's vector type, eight classes cost about as much as one.
+numba won't vectorise them: a loop over a row's edges must keep its order, and a loop over a few
+classes is too short. Written with LLVM's vector type, eight classes cost about as much as one.
 """
 
+from functools import reduce
 from typing import Any
 
 from llvmlite import ir
@@ -24,27 +25,19 @@ def _weighted_sum(lanes: int) -> Any:
     lane_zero = ir.Constant(ir.VectorType(ir.IntType(32), lanes), None)
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        kernel, tails, first, end, before, after, row, column = (
-            context.make_array(kind)(context, builder, value)
-            if isinstance(kind, types.Array)
-            else context.cast(builder, value, kind, types.int64)
-            for kind, value in zip(signature.args, arguments, strict=True)
-        )
-        width = builder.extract_value(before.shape, 1)
-
-        def address(table: Any, row: Any) -> Any:
-            cell = builder.gep(table.data, [builder.add(builder.mul(row, width), column)])
-            return builder.bitcast(cell, vector.as_pointer())
-
+        unpacked = _unpack(context, builder, signature, arguments)
+        kernel, tails, first, end, before, after, row, column = unpacked
         total = cgutils.alloca_once_value(builder, ir.Constant(vector, None))
         with cgutils.for_range(builder, end, start=first) as loop:
             tail = builder.zext(builder.load(builder.gep(tails.data, [loop.index])), index)
             weight = builder.load(builder.gep(kernel.data, [loop.index]))
             weights = builder.insert_element(ir.Constant(vector, None), weight, index(0))
             weights = builder.shuffle_vector(weights, weights, lane_zero)
-            term = builder.fmul(weights, builder.load(address(before, tail), align=8))
+            term = builder.fmul(
+                weights, builder.load(_address(builder, before, tail, column, vector), align=8)
+            )
             builder.store(builder.fadd(builder.load(total), term), total)
-        target, result = address(after, row), builder.load(total)
+        target, result = _address(builder, after, row, column, vector), builder.load(total)
         differs = builder.fcmp_unordered("!=", result, builder.load(target, align=8))
         builder.store(result, target, align=8)
         bits = builder.bitcast(differs, ir.IntType(lanes))
@@ -66,4 +59,47 @@ def _weighted_sum(lanes: int) -> Any:
     return intrinsic(typed)
 
 
+def _largest_gap(lanes: int) -> Any:
+    """A compiled `max(abs(table[i] - table[j]))`, for a table whose width `lanes` divides."""
+    vector, index = ir.VectorType(ir.DoubleType(), lanes), ir.IntType(64)
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        table, i, j = _unpack(context, builder, signature, arguments)
+        width = builder.extract_value(table.shape, 1)
+
+        def larger(a: Any, b: Any) -> Any:
+            return builder.select(builder.fcmp_ordered(">", a, b), a, b)
+
+        largest = cgutils.alloca_once_value(builder, ir.Constant(vector, None))
+        with cgutils.for_range_slice(builder, index(0), width, index(lanes)) as (column, _):
+            a, b = (
+                builder.load(_address(builder, table, r, column, vector), align=8) for r in (i, j)
+            )
+            gaps = larger(builder.fsub(a, b), builder.fsub(b, a))
+            builder.store(larger(gaps, builder.load(largest)), largest)
+        gaps = builder.load(largest)
+        return reduce(larger, (builder.extract_element(gaps, index(k)) for k in range(lanes)))
+
+    def typed(context: Any, table: Any, i: Any, j: Any) -> Any:
+        return types.float64(table, i, j), generate
+
+    return intrinsic(typed)
+
+
+def _unpack(context: Any, builder: Any, signature: Any, arguments: Any) -> list[Any]:
+    """The arguments as array structures and 64-bit integers."""
+    return [
+        context.make_array(kind)(context, builder, value)
+        if isinstance(kind, types.Array)
+        else context.cast(builder, value, kind, types.int64)
+        for kind, value in zip(signature.args, arguments, strict=True)
+    ]
+
+
+def _address(builder: Any, table: Any, row: Any, column: Any, vector: Any) -> Any:
+    offset = builder.add(builder.mul(row, builder.extract_value(table.shape, 1)), column)
+    return builder.bitcast(builder.gep(table.data, [offset]), vector.as_pointer())
+
+
+gap_4, gap_8 = map(_largest_gap, (4, 8))
 sum_2, sum_4, sum_8, sum_32 = map(_weighted_sum, (2, 4, 8, 32))

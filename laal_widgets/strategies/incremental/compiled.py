@@ -1,4 +1,4 @@
-"""LAClassifier with every step of both diffusions kept, and mended after each change."""
+"""The incremental path for large data: changes spread step by step, as far as they alter a bit."""
 
 from functools import partial
 
@@ -10,21 +10,27 @@ from laal_widgets.strategies.incremental.ordered_graph import OrderedGraph
 from laal_widgets.strategies.incremental.queue import QueryQueue
 from laal_widgets.strategies.protocol import Belief, Problem
 
-# Above this, only the latest steps are kept, and every answer sweeps all rows.
-KEPT_STEPS_BYTES = 2**30
 NO_LABEL = -1
 NO_ROWS = np.empty(0, dtype=np.uint32)
 CACHE_LINE = 64
 
 
-class IncrementalClassifier:
-    """One learner's state, for a fixed number of classes. All rows are in the graph's order."""
+class CompiledClassifier:
+    """One learner's state, for a fixed number of classes. All rows are in the graph's order.
+
+    Without `keeps_steps` it needs far less memory, but every answer sweeps all rows.
+    """
 
     def __init__(
-        self, graph: OrderedGraph, classes: int, t: int, sigma2: float, adapt: bool | str
+        self,
+        graph: OrderedGraph,
+        classes: int,
+        t: int,
+        sigma2: float,
+        adapt: bool | str,
+        keeps_steps: bool,
     ) -> None:
         self.graph, self.classes, self.t, self.sigma2, self.adapt = graph, classes, t, sigma2, adapt
-        self.settings = graph, classes, t, sigma2, adapt
         n = graph.n
         self._width = 2 if classes <= 2 else 4 if classes <= 4 else classes + -classes % 8
         self._labels = np.full(n, NO_LABEL, dtype=np.int32)
@@ -34,12 +40,12 @@ class IncrementalClassifier:
         self._listed = np.empty(n + 1, dtype=np.uint32)
         self._by_evidence: bool | None = None
 
-        self._keeps_steps = (2 if adapt else 1) * t * n * self._width * 8 <= KEPT_STEPS_BYTES
+        self._keeps_steps = keeps_steps
         start = self._table()
         self._first = [start, *self._tables()]
         if adapt:
             self._second = [start, *self._tables()]
-            self._guide = np.zeros((n, 1 if classes <= 2 else classes))
+            self._guide = np.zeros((n, 1)) if classes <= 2 else self._table()
             self._adapted = graph.kernel.copy()
 
         self.queue = QueryQueue(graph)
@@ -126,9 +132,9 @@ class IncrementalClassifier:
     def _around(self, rows: Ints, *others: Ints) -> Ints:
         """The neighbours of `rows` and all of `others`, or every row if that is quicker."""
         graph = self.graph
-        if any(graph.is_most(len(some)) for some in (rows, *others)):
+        if graph.is_most(max(map(len, (rows, *others)))):
             return graph.everything
-        also = np.concatenate([NO_ROWS, *others])
+        also = np.concatenate(others) if others else NO_ROWS
         count = kernels.widen(graph.pointers, graph.tails, rows, also, self._seen, self._listed)
         return graph.everything if graph.is_most(count // 3) else self._listed[:count].copy()
 

@@ -1,0 +1,82 @@
+"""Which incremental path suits a problem, and keeping its state in the problem's scratch.
+
+All paths give the same results, so the choice may change from one answer to the next.
+"""
+
+import importlib
+import threading
+from functools import cache
+from typing import Any
+
+from laal_widgets.arrays import Sparse
+from laal_widgets.strategies.incremental.local import LocalClassifier
+from laal_widgets.strategies.protocol import Belief, Problem
+
+# Edges times classes. Here a plain answer takes some 30 ms, and loading numba about a second.
+WORTH_COMPILING = 400_000
+# The most memory that one learner spends on the steps of its diffusions.
+KEPT_STEPS_BYTES = 2**30
+
+_loaded = threading.Event()
+
+
+def classify(
+    problem: Problem, weights: Sparse, t: int, sigma2: float | str, adapt: bool | str
+) -> Belief | None:
+    """LAClassifier's belief, or None where only the plain path can give it."""
+    first_call = "laal" not in problem.scratch
+    # Taken out while in use, so that an interrupt can't leave it half updated.
+    settings, classifier = problem.scratch.get("laal") or (None, None)
+    problem.scratch["laal"] = None
+    if isinstance(sigma2, str):  # the median ties every edge to every answer
+        return None
+    compiled = weights.nnz * max(2, problem.n_classes) >= WORTH_COMPILING and _ready(first_call)
+    keeps_steps = 2 * t * problem.space.n * problem.n_classes * 8 <= KEPT_STEPS_BYTES
+    if not compiled and not keeps_steps:
+        return None
+    method = problem.n_classes, t, sigma2, adapt
+    if settings != (problem.space, id(weights), compiled, method):
+        settings, classifier = (problem.space, id(weights), compiled, method), None
+        if compiled:
+            classifier = _compiled_classifier(problem, weights, *method, keeps_steps)
+        else:
+            classifier = LocalClassifier(weights, *method)
+    belief: Belief = classifier.update(problem)
+    problem.scratch["laal"] = settings, classifier
+    return belief
+
+
+def first_query(problem: Problem, belief: Belief) -> int | None:
+    """The row that LAAL ranks first, if the compiled path's queue knows it."""
+    _, classifier = problem.scratch.get("laal") or (None, None)
+    if getattr(classifier, "scores", None) is not belief.scores:
+        return None
+    row: int | None = classifier.queue.first(problem.candidates)
+    return row
+
+
+def _compiled_classifier(problem: Problem, weights: Sparse, *settings: Any) -> Any:
+    from laal_widgets.strategies.incremental.compiled import CompiledClassifier
+    from laal_widgets.strategies.incremental.ordered_graph import OrderedGraph
+
+    graph = problem.space.memo(("ordered", id(weights)), lambda: OrderedGraph(weights))
+    return CompiledClassifier(graph, *settings)
+
+
+def _ready(wait: bool) -> bool:
+    """Whether the kernels are loaded. A learner waits for them only before its first answer."""
+    if wait:
+        _load()
+    elif not _loaded.is_set():
+        _load_in_background()
+    return _loaded.is_set()
+
+
+def _load() -> None:
+    importlib.import_module("laal_widgets.strategies.incremental.compiled")
+    _loaded.set()
+
+
+@cache
+def _load_in_background() -> None:
+    threading.Thread(target=_load, name="laal-widgets compiler").start()
