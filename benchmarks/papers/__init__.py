@@ -1,0 +1,1 @@
+"""The LAAL and AMS papers' experiments, rerun. See docs/papers.md."""
