@@ -125,7 +125,10 @@ def find_separator(utf8: bytes, decimal: str | None, skip: int) -> str:
         is_numeric = 2 * sum(map(is_figure, cells)) > len(cells)
         is_even = len({len(row.cells) for row in spaced}) == 1 and len(spaced[0].cells) > 1
         return " " if is_numeric and is_even else WHOLE_LINES
-    if best == "," and _may_be_decimal_commas(_sample(utf8, ",", False, skip)):
+    sample = _sample(utf8, best, False, skip)
+    if _are_phrases_under_one_name(sample):
+        return WHOLE_LINES
+    if best == "," and _may_be_decimal_commas(sample):
         if decimal is None:
             raise ValueError(
                 "The header has one name, but the rows have commas: they could be separators or "
@@ -142,8 +145,8 @@ def _regularity(sample: list[Row], sep: str) -> float:
         return 0.0
     width, count = widths.most_common(1)[0]
     first = next(i for i, row in enumerate(sample) if len(row.cells) > 1)
-    share, lead = count / len(sample), sample[0]
-    if first == 0 and all(len(cell.split()) <= 2 for cell in lead.cells):
+    share = count / len(sample)
+    if first == 0 and all(len(cell.split()) <= 2 for cell in sample[0].cells):
         return share  # a header vouches for its separator
     # The commas of prose come and go, and have words around them.
     pieces = [cell for row in sample[first:] for cell in row.cells]
@@ -152,9 +155,13 @@ def _regularity(sample: list[Row], sep: str) -> float:
     needed = (0.9 if is_prose else 0.6) * (len(sample) - start)
     if count < min(2, len(sample)) or start > max(10, count) or count < needed:
         return 0.0
-    is_under_one_name = first == 1 and len(lead.cell(0).split()) == 1 and width == 2
-    has_own_names = all(len(cell.split()) == 1 for cell in sample[first].cells)
-    return 0.0 if is_under_one_name and not has_own_names else share
+    return share
+
+
+def _are_phrases_under_one_name(sample: list[Row]) -> bool:
+    name, *body = sample
+    spaced = (cell.startswith(" ") for row in body for cell in row.cells[1:])
+    return len(name.cells) == len(name.cell(0).split()) == 1 and all(spaced)
 
 
 def _may_be_decimal_commas(sample: list[Row]) -> bool:

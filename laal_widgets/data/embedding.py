@@ -132,8 +132,12 @@ def _encoder(files: ModelFiles) -> Callable[[Sequence[str]], Floats]:
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # spare the battery
     try:
-        session = onnxruntime.InferenceSession(files.network, providers=["CPUExecutionProvider"])
+        session = onnxruntime.InferenceSession(
+            files.network, options, providers=["CPUExecutionProvider"]
+        )
         tokenizer = _tokenizer(files.tokenizer)
     except Exception as error:  # neither library has a base class of its own
         raise ValueError(

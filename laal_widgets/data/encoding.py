@@ -72,7 +72,7 @@ def _one_hot(column: "pd.Series[Any]") -> Block:
     if len(levels) > len(kept):
         note += f", the commonest of {len(levels):,}"
     if levels[0] == "":
-        note += f"; {counted(int(counts[0]), 'gap')} taken as a value of their own"
+        note += f"; {counted(int(counts[0]), 'gap')} counted as one value"
     return Block(codes[:, None] == kept, note)
 
 

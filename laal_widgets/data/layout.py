@@ -47,10 +47,16 @@ def is_figure(cell: str) -> bool:
 
 
 def table_columns(
-    grid: Iterable[Row], header: bool | None, skip: int | None
+    grid: Iterable[Row], header: bool | None, skip: int | None, whole_lines: bool = False
 ) -> dict[Hashable, Strings]:
     """The table's columns of text by name, or by position if it has no header."""
-    rows = (row for row in grid if row.line > (skip or 0) and any(map(str.strip, row.cells)))
+    rows: Iterator[Row] = (
+        row
+        for row in grid
+        # In a table of one column, "" is how an empty value is told from a blank line.
+        if row.line > (skip or 0)
+        and (any(map(str.strip, row.cells)) or (whole_lines and row.cells == [""]))
+    )
     sample = list(islice(rows, SAMPLE_ROWS))
     if not sample:
         raise ValueError("The file is empty: it has no rows. Save or export it again.")

@@ -130,6 +130,9 @@ def _as_frame(data: Any) -> pd.DataFrame | None:
         frame.columns = pd.Index([" ".join(map(str, name)).strip() for name in frame.columns])
     if not frame.columns.is_unique:
         frame.columns = pd.Index(distinct(frame.columns))
+    for name, dtype in frame.dtypes.items():
+        if isinstance(dtype, pd.SparseDtype):
+            frame[name] = frame[name].to_numpy()
     return frame
 
 

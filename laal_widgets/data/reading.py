@@ -23,6 +23,9 @@ from laal_widgets.data.layout import table_columns
 from laal_widgets.data.workbook import DateCell, sheet_rows
 
 _UNPACKERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_OTHER_FORMAT = re.compile(
+    rb"%PDF|\x89PNG|\xff\xd8\xff|\x93NUMPY|SQLite format|(?i:<(!doctype|html|\?xml))"
+)
 _FORMATS = "CSV, TSV, xlsx, Parquet or JSON Lines"
 
 
@@ -64,15 +67,18 @@ def read_table(
         )
     if raw.startswith(b"PK\x03\x04"):
         return _read_workbook(raw, sheet, header, skip, decimal, gaps)
-    if raw.startswith((b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"\x93NUMPY", b"SQLite format")):
+    if _OTHER_FORMAT.match(raw):
         raise ValueError(f"{Path(path).name} is not a table. Give a file of {_FORMATS}.")
     raw = delimited.as_utf8(raw, encoding)
     if suffix in (".jsonl", ".ndjson", ".json") or (sep is None and raw.startswith(b'{"')):
         return _read_json(raw)
     sep = sep or delimited.find_separator(raw, decimal, skip or 0)
-    if sep == delimited.WHOLE_LINES and suffix == ".txt":
+    whole_lines = sep == delimited.WHOLE_LINES
+    if whole_lines and suffix == ".txt":  # a list of texts, not a CSV file of one column
         quotes = False
-    columns = table_columns(delimited.rows(raw, sep, quotes), header, skip)
+        if header is None and not skip and len(next(delimited.lines(raw), "").split()) > 1:
+            header = False
+    columns = table_columns(delimited.rows(raw, sep, quotes), header, skip, whole_lines)
     # Semicolons are the mark of a country that writes 1.234 for a thousand and more.
     has_commas = sep != "," and b"," in raw and re.search(rb"\d,\d{3}", raw)
     return typed_frame(columns, decimal, None if sep == ";" or has_commas else ".", gaps)
@@ -156,6 +162,11 @@ def _read_json(utf8: bytes) -> pd.DataFrame:
     records = _records(utf8)
     if not records:
         raise ValueError("The file is empty: it has no rows. Save or export it again.")
+    if len(records) == 1 and _is_by_column(records[0]):
+        columns = {n: c.values() if isinstance(c, dict) else c for n, c in records[0].items()}
+        records = [
+            dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)
+        ]
     if all(isinstance(record, str) for record in records):
         records = [{"text": record} for record in records]
     for number, record in enumerate(records, start=1):
@@ -181,6 +192,12 @@ def _records(utf8: bytes) -> list[Any]:
             f"Line {error.lineno} is not valid JSON ({error.msg}). Mend or remove it."
         ) from None
     return records[0] if len(records) == 1 and isinstance(records[0], list) else records
+
+
+def _is_by_column(record: Any) -> bool:
+    """Whether this is a whole table, a column under each name, as pandas' to_json writes one."""
+    columns = list(record.values()) if isinstance(record, dict) else []
+    return all(isinstance(c, list | dict) for c in columns) and len(set(map(len, columns))) == 1
 
 
 def _json_column(values: list[Any]) -> "pd.Series[Any]":

@@ -127,7 +127,7 @@ def _count_words(text: str) -> float:
 def _are_mostly_numbers(values: list[str]) -> bool:
     readable = np.isfinite(as_numbers(pd.Series(values, dtype=object))[0])
     slips = sum(v not in NUMBER_GAPS for v, fine in zip(values, readable, strict=True) if not fine)
-    return readable.any() and slips <= (1 - NEARLY_ALL) * len(values) + (len(values) > 4)
+    return bool(readable.any()) and slips <= (1 - NEARLY_ALL) * len(values) + (len(values) > 4)
 
 
 def as_numbers(column: "pd.Series[Any]") -> tuple[Floats, str]:

@@ -85,6 +85,7 @@ SAVED = {
     "records.jsonl": CLEAN.to_json(orient="records", lines=True),
     "records.jsonl.gz": gzip.compress(CLEAN.to_json(orient="records", lines=True).encode()),
     "list.json": CLEAN.to_json(orient="records", indent=2),
+    "by-column.json": CLEAN.to_json(),
     "columns.parquet": CLEAN.to_parquet(),
     "book.xlsx": workbook(Data=CELLS),
     "offset.xlsx": workbook(Empty=[], Data=[[None, "Sales"], [], *([None, *r] for r in CELLS)]),
@@ -172,6 +173,15 @@ def test_a_title_above_a_table_with_an_empty_column(read):
 def test_one_column_of_prose_is_not_split_at_its_commas(read):
     texts = ["Hello, my card is lost", "Well, well, well", "No comma here", "Thanks, bye"]
     assert read("\n".join(["text", *texts]))["text"].tolist() == texts
+
+
+def test_a_list_of_texts_loses_no_line(read):
+    assert values(read('text\nyes, sir\n""\nno, madam\n')["text"]) == [
+        "yes, sir",
+        None,
+        "no, madam",
+    ]
+    assert read('"Hi" he said\nbye\n', "t.txt")[0].tolist() == ['"Hi" he said', "bye"]
 
 
 def test_header_and_skip_overrule_the_guesses(read):
@@ -276,6 +286,7 @@ def test_an_ambiguous_file_names_the_keyword_that_settles_it(
         ("t.xls", b"\xd0\xcf\x11\xe0....", "old .xls"),
         ("t.parquet", b"PAR1 and no more", "Parquet"),
         ("t.jsonl", b'{"a": 1}\n{"a": \n', "Line 3"),
+        ("t.csv", b"<!DOCTYPE html><p>Sign in", "not a table"),
         ("t.pdf", b"%PDF-1.4", "not a table"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
