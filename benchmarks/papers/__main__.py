@@ -33,7 +33,10 @@ STUDIES = {
 
 
 def markdown(table: pd.DataFrame) -> str:
-    rows = [[table.index.name or "", *table.columns], ["---"] * (table.shape[1] + 1)]
+    rows: list[list[object]] = [
+        [table.index.name or "", *table.columns],
+        ["---"] * (table.shape[1] + 1),
+    ]
     rows += [list(row) for row in table.itertuples()]
     return "\n".join(f"| {' | '.join(map(str, row))} |" for row in rows)
 

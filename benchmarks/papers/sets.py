@@ -10,7 +10,7 @@ from sklearn import datasets
 from benchmarks.labels.sets import DataSet, load
 from laal_widgets import cache
 
-OPENML = {
+OPENML: dict[str, dict[str, str | int]] = {
     "mushroom": {"name": "mushroom", "version": 1},
     "musk1": {"name": "musk", "version": 1},  # the larger Musk 2 stands in
     "magic": {"name": "MagicTelescope", "version": 1},
