@@ -50,13 +50,12 @@ def objective_curve(ladder: Ladder, problem: Problem, objective: str) -> Callabl
 
 def sigma_descent(ladder: Ladder, problem: Problem, objective: str) -> list[float]:
     """The iterates of σ, from the last answer's minimiser or else from a seeded random start."""
-    low, high = float(RUNGS[0]), float(RUNGS[-1])
     last = problem.previous.get(f"sigma_{objective}")
     if isinstance(last, float) and 0 < last < np.inf:
         start = ladder.position(last)
     else:
-        start = float(problem.rng().uniform(low, high))
-    path = descend(objective_curve(ladder, problem, objective), start, low, high)
+        start = float(problem.rng().uniform(RUNGS[0], RUNGS[-1]))
+    path = descend(objective_curve(ladder, problem, objective), start, RUNGS)
     return [ladder.sigma(position) for position in path]
 
 

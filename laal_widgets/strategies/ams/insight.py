@@ -8,7 +8,7 @@ from laal_widgets.arrays import Floats
 from laal_widgets.strategies.ams.fit import objective_curve
 from laal_widgets.strategies.ams.ladder import RUNGS
 from laal_widgets.strategies.ams.selection import Trial
-from laal_widgets.strategies.ams.strategy import AMS, gains_and_shortlist, judge
+from laal_widgets.strategies.ams.strategy import AMS, explorations, gains_and_shortlist, judge
 from laal_widgets.strategies.protocol import Belief, Problem
 
 CURVE_POINTS = 81
@@ -59,9 +59,9 @@ def gains(strategy: AMS, problem: Problem, belief: Belief) -> Floats:
 def rejections(strategy: AMS, problem: Problem, belief: Belief) -> list[Trial]:
     """The candidates turned down before the next query: (row, gain, delta_q, probability) each.
 
-    There are none while AMS seeks unreached rows or a second class, or at temperature zero.
+    There are none while AMS explores before looking at gains, or at temperature zero.
     """
-    if problem.known_classes < 2 or (problem.candidates & ~belief.reached).any():
+    if problem.known_classes < 2 or any(explorations(strategy, problem, belief)):
         return []
     ranked = gains_and_shortlist(strategy, belief, problem.candidates)
     return judge(strategy, problem, belief, *ranked).rejected

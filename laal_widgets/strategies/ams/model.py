@@ -6,13 +6,13 @@ import numpy as np
 
 from laal_widgets.arrays import Floats, Ints, Matrix
 from laal_widgets.strategies.ams.edges import DenseEdges, Edges
-from laal_widgets.strategies.ams.solvers import Solver, solver_for
+from laal_widgets.strategies.ams.solvers import FINE, ROUGH, Solver, solver_for
 
 # exp(−650) is 1e-282: a weight below it is no edge, and evidence below it is none.
 LEAST_EXPONENT = -650.0
 LEAST_EVIDENCE = 1e-280
 MOST_SWEEPS = 200
-PROBES = 32
+PROBES, PROBE_TOLERANCE = 32, 1e-2
 
 
 class Model:
@@ -28,6 +28,7 @@ class Model:
         roots = self._sums**-0.5
         self._values = self._gaussian(edges.beyond_both)
         self._values *= edges.at_heads(roots) * edges.at_tails(roots)
+        self._diagonals: dict[int, tuple[float, float]] = {}
         self.smoother: Matrix = edges.matrix(self._values)
         """S = D^−½ W D^−½."""
 
@@ -55,7 +56,7 @@ class Model:
         Zhou's iteration f ← αSf + (1 − α)y, which only adds positive terms.
         """
         mass = self.solver.solve(labels)
-        mass[mass < self.solver.noise] = 0
+        mass[mass < max(self.solver.noise, LEAST_EVIDENCE)] = 0
         missing = -1
         for _ in range(MOST_SWEEPS):
             before, missing = missing, int(np.count_nonzero(mass == 0))
@@ -65,30 +66,35 @@ class Model:
             mass[mass < LEAST_EVIDENCE] = 0
         return (1 - self.alpha) * mass
 
-    def slope_of(self, spread: Floats) -> Floats:
+    def slope_of(self, spread: Floats, tolerance: float = FINE) -> Floats:
         """∂f/∂ln σ for f = `spread`. It is −By, with the B of §3.2."""
-        return self.alpha * self.solver.solve(self.smoother_slope @ spread)
+        return self.alpha * self.solver.solve(self.smoother_slope @ spread, tolerance)
 
-    def influence(self, rows: Ints) -> Floats:
+    def influence(self, rows: Ints, tolerance: float = FINE) -> Floats:
         """(n, rows): the f that one unit of label on each of `rows` would give."""
         units = np.zeros((self.edges.n, len(rows)))
         units[rows, np.arange(len(rows))] = 1 - self.alpha
-        return self.solver.solve(units)
+        return self.solver.solve(units, tolerance)
 
-    def diagonals(self, rows: Ints) -> tuple[Floats, Floats]:
-        """A_kk of Eq. 4 and B_kk of Eq. 11, exactly, for each k in `rows`."""
-        columns = self.influence(rows)
-        bends = (columns * (self.smoother_slope @ columns)).sum(axis=0)
-        return 1 - columns[rows, np.arange(len(rows))], -self.alpha / (1 - self.alpha) * bends
+    def diagonals(self, row: int) -> tuple[float, float]:
+        """A_kk of Eq. 4 and B_kk of Eq. 11, for k = `row`."""
+        if row not in self._diagonals:
+            column = self.influence(np.array([row]), ROUGH)
+            self._diagonals[row] = float(1 - column[row, 0]), float(self._b_among(column)[0])
+        return self._diagonals[row]
 
     @cached_property
     def b_diagonal(self) -> Floats:
         """Every B_kk: exact on the dense graph, and Hutchinson's estimate on a sparse one."""
         if isinstance(self.edges, DenseEdges):
-            return self.diagonals(np.arange(self.edges.n))[1]
+            return self._b_among(self.influence(np.arange(self.edges.n)))
         probes = np.random.default_rng(0).choice([-1.0, 1.0], (self.edges.n, PROBES))
-        images = -self.slope_of((1 - self.alpha) * self.solver.solve(probes))
-        return np.asarray((probes * images).mean(axis=1))
+        spread = (1 - self.alpha) * self.solver.solve(probes, PROBE_TOLERANCE)
+        return np.asarray(-(probes * self.slope_of(spread, PROBE_TOLERANCE)).mean(axis=1))
+
+    def _b_among(self, influences: Floats) -> Floats:
+        bends = (influences * (self.smoother_slope @ influences)).sum(axis=0)
+        return np.asarray(-self.alpha / (1 - self.alpha) * bends)
 
     def _gaussian(self, squares: Floats) -> Floats:
         exponents = squares * (-self._precision / 2)

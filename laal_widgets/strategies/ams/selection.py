@@ -12,11 +12,17 @@ from laal_widgets.arrays import Bools, Floats, Ints
 from laal_widgets.strategies.ams.edges import DenseEdges
 from laal_widgets.strategies.ams.fit import Fit
 from laal_widgets.strategies.ams.objectives import one_against_all
+from laal_widgets.strategies.ams.solvers import ROUGH
 from laal_widgets.strategies.ordering import ascending
 from laal_widgets.strategies.protocol import agreement
 
 # How many candidates get an exact gain on a sparse graph, and how many may be turned down.
 SHORTLIST = 20
+# Evidence is negligible below this share of its mean.
+NEGLIGIBLE = 0.01
+# The repaired rule explores while more than this share of the candidates have negligible evidence.
+# Fewer are outliers, more often than not.
+NEGLECTED = 0.1
 
 
 class Trial(NamedTuple):
@@ -53,7 +59,8 @@ def published_gains(fit: Fit, allowed: Bools) -> tuple[Floats, Ints]:
         return gains, _best(gains, allowed)
     gains = expected_gain(f, by, fit.ladder.model_near(fit.model.sigma).b_diagonal)
     rows = _best(gains, allowed)
-    gains[rows] = expected_gain(f[rows], by[rows], fit.model.diagonals(rows)[1])
+    exact = np.array([fit.model.diagonals(int(row))[1] for row in rows])
+    gains[rows] = expected_gain(f[rows], by[rows], exact)
     return gains, rows[np.argsort(-gains[rows], kind="stable")]
 
 
@@ -62,6 +69,21 @@ def repaired_gains(fit: Fit, allowed: Bools) -> tuple[Floats, Ints]:
     f, evidence = one_against_all(fit.mass), fit.mass.sum(axis=1)
     gains = np.abs(fit.model.slope_of(f)).sum(axis=1) * (1 - agreement(f, evidence))
     return gains, _best(gains, allowed)
+
+
+def faint_rows(evidence: Floats) -> Bools:
+    return np.asarray(evidence < NEGLIGIBLE * evidence.mean())
+
+
+def neglected_rows(fit: Fit, allowed: Bools) -> Iterator[int]:
+    """The faint rows, those deepest among others first, or none if there are few.
+
+    |By| vanishes where the evidence does, so the repaired gain alone would never go there.
+    """
+    faint = faint_rows(fit.mass.sum(axis=1))
+    if (faint & allowed).sum() <= NEGLECTED * allowed.sum():
+        return iter(())
+    return ascending(-fit.model.solver.solve(faint[:, None] * 1.0, ROUGH)[:, 0], faint & allowed)
 
 
 def expected_change(f: Floats, a_kk: float) -> float:
@@ -93,7 +115,7 @@ def _trials(fit: Fit, gains: Floats, shortlist: Ints, temperature: float) -> Ite
     # k_B is the largest |ΔQ| that a first query can have: there ΔQ = A_kk ≤ α in each column.
     boltzmann = fit.model.alpha * f.shape[1]
     for row, scores in zip(shortlist, f, strict=True):
-        change = expected_change(scores, float(fit.model.diagonals(np.array([row]))[0][0]))
+        change = expected_change(scores, fit.model.diagonals(int(row))[0])
         yield Trial(int(row), float(gains[row]), change, acceptance(change, boltzmann, temperature))
 
 

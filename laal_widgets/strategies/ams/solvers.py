@@ -1,19 +1,19 @@
 """Three ways to apply G = (I − αS)⁻¹, each the quickest for one kind of graph."""
 
-import math
 from typing import Protocol
 
 import numpy as np
 from scipy import linalg, sparse
+from scipy.linalg.blas import daxpy, ddot, dscal
 from scipy.sparse.linalg import splu
 
 from laal_widgets.arrays import Floats, Matrix, Sparse
 from laal_widgets.strategies.ams.edges import Edges, SparseEdges
 
-# Entries this small are raised or dropped before factorising, because their products would be
-# subnormal numbers, on which a processor is many times slower.
+# Smaller entries of a dense S are raised to this, because their products would be subnormal
+# numbers, on which a processor is many times slower.
 TINY = 1e-100
-TOLERANCE = 1e-10
+FINE, ROUGH = 1e-9, 1e-5
 # A sparse factor stays small while width² ≤ this many times n, as it is for a surface.
 FLAT = 25
 
@@ -22,8 +22,8 @@ class Solver(Protocol):
     noise: float
     """Values below this share of the right-hand side's size are not to be trusted."""
 
-    def solve(self, columns: Floats) -> Floats:
-        """G · columns."""
+    def solve(self, columns: Floats, tolerance: float = FINE) -> Floats:
+        """G · columns. Only an iterative solver makes use of the tolerance."""
 
 
 def solver_for(edges: Edges, smoother: Matrix, alpha: float) -> Solver:
@@ -31,7 +31,7 @@ def solver_for(edges: Edges, smoother: Matrix, alpha: float) -> Solver:
         return Cholesky(smoother, alpha)
     if edges.width**2 <= FLAT * edges.n:
         return SparseFactor(smoother, alpha)
-    return Chebyshev(smoother, alpha)
+    return ConjugateGradients(smoother, alpha)
 
 
 class Cholesky:
@@ -42,49 +42,59 @@ class Cholesky:
         np.fill_diagonal(system, 1)
         self._factor = linalg.cho_factor(system.T, overwrite_a=True, check_finite=False)
 
-    def solve(self, columns: Floats) -> Floats:
+    def solve(self, columns: Floats, tolerance: float = FINE) -> Floats:
         return np.asarray(linalg.cho_solve(self._factor, columns, check_finite=False))
 
 
 class SparseFactor:
-    noise = TINY * 1e15
+    """Eliminating from I − αS adds terms of one sign, so even the tiniest values are accurate."""
+
+    noise = 0.0
 
     def __init__(self, smoother: Sparse, alpha: float) -> None:
-        system = sparse.eye_array(smoother.shape[0], format="csr") - alpha * _pruned(smoother, TINY)
-        # The system is positive definite, so it needs no pivoting.
+        # The system is positive definite, so it needs no pivoting. Narrow panels suit thin factors.
         self._factor = splu(
-            system.T, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True}
+            _system(smoother, alpha).T,
+            "MMD_AT_PLUS_A",
+            diag_pivot_thresh=0,
+            relax=4,
+            panel_size=4,
+            options={"SymmetricMode": True, "Equil": False},
         )
 
-    def solve(self, columns: Floats) -> Floats:
+    def solve(self, columns: Floats, tolerance: float = FINE) -> Floats:
         return np.asarray(self._factor.solve(columns))
 
 
-class Chebyshev:
-    """Chebyshev's iteration. S's eigenvalues lie in [−1, 1], so the steps are known in advance."""
+class ConjugateGradients:
+    """SciPy's `cg` takes twice as long on a few thousand rows, where its overheads dominate."""
 
-    noise = TOLERANCE * 10
+    noise = FINE * 100
 
     def __init__(self, smoother: Sparse, alpha: float) -> None:
-        self._step, self._alpha = alpha * _pruned(smoother, TOLERANCE**2), alpha
-        rate = alpha / (1 + math.sqrt(1 - alpha**2))
-        self._count = math.ceil(math.log(TOLERANCE * (1 - alpha) / 2) / math.log(rate))
+        self._system = _system(smoother, alpha)
+        self._system.data[np.abs(self._system.data) < FINE**2] = 0
+        self._system.eliminate_zeros()
 
-    def solve(self, columns: Floats) -> Floats:
-        before, now, weight = np.zeros_like(columns), columns, 2.0
-        for _ in range(self._count):
-            weight = 1 / (1 - self._alpha**2 * weight / 4)
-            after = self._step @ now
-            after += columns
-            after -= before
-            after *= weight
-            after += before
-            before, now = now, after
-        return now
+    def solve(self, columns: Floats, tolerance: float = FINE) -> Floats:
+        solutions = np.zeros(columns.shape)
+        for index, column in enumerate(columns.T):
+            if size := np.abs(column).max():
+                solutions[:, index] = size * self._solve_one(column / size, tolerance)
+        return solutions
+
+    def _solve_one(self, residual: Floats, tolerance: float) -> Floats:
+        solution, direction = np.zeros_like(residual), residual.copy()
+        error = ddot(residual, residual)
+        while error > tolerance**2:
+            image = self._system @ direction
+            length = error / ddot(direction, image)
+            solution = daxpy(direction, solution, a=length)
+            residual = daxpy(image, residual, a=-length)
+            before, error = error, ddot(residual, residual)
+            direction = daxpy(residual, dscal(error / before, direction))
+        return solution
 
 
-def _pruned(matrix: Sparse, least: float) -> Sparse:
-    kept = matrix.copy()
-    kept.data[kept.data < least] = 0
-    kept.eliminate_zeros()
-    return kept
+def _system(smoother: Sparse, alpha: float) -> Sparse:
+    return sparse.eye_array(smoother.shape[0], format="csr") - alpha * smoother

@@ -18,9 +18,6 @@ from laal_widgets.strategies.ams.objectives import OBJECTIVES
 from laal_widgets.strategies.ordering import ascending, near_crowd, spread_out
 from laal_widgets.strategies.protocol import Belief, Problem, Query
 
-# A query counts as exploration when its row has less than this share of the greatest evidence.
-NEGLIGIBLE = 1e-6
-
 
 @dataclass(frozen=True)
 class AMS:
@@ -28,8 +25,8 @@ class AMS:
 
     Args:
         objective: "published" minimises the paper's Q, which tends to drive σ to its lower bound.
-            "loo" is the repair: a leave-one-out score, balanced classes, and a gain that favours
-            uncertain rows.
+            "loo" is the repair: a leave-one-out score, balanced classes, a visit to each region
+            that labels barely reach, and a gain that favours uncertain rows.
         sigma: A fixed σ, in the data's units. None fits it.
         alpha: How far labels spread, between 0 and 1.
         budget: The paper's l: the number of answers at which the temperature reaches zero.
@@ -74,25 +71,19 @@ class AMS:
         return Belief.from_mass(mass, traces=traces, details=fit)
 
     def rank(self, problem: Problem, belief: Belief) -> Iterator[Query]:
-        """The unreached rows by falling degree, then the accepted row, then the rest by gain."""
-        for row in _apart(unreached_rows(problem, belief), problem, self.k):
-            yield Query(
-                row, "exploration", "No label reaches it, and it is the densest such point."
-            )
-        allowed = problem.candidates & belief.reached
+        """The rows to explore, then the accepted row, then the rest by falling gain."""
+        allowed = problem.candidates.copy()
+        for query in explorations(self, problem, belief):
+            yield query
+            allowed[query.row] = False
         if not allowed.any():
-            return
-        if problem.known_classes < 2:
-            reason = "Only one class is known, and this point has the least evidence for it."
-            for row in _apart(ascending(belief.evidence, allowed), problem, self.k):
-                yield Query(row, "exploration", reason)
             return
         gains, shortlist = gains_and_shortlist(self, belief, allowed)
         verdict = judge(self, problem, belief, gains, shortlist)
         first = int(shortlist[0]) if verdict.accepted is None else verdict.accepted.row
         allowed[shortlist] = False
         listed = [first, *(int(row) for row in shortlist if row != first)]
-        faint = belief.evidence < NEGLIGIBLE * belief.evidence.max()
+        faint = selection.faint_rows(belief.evidence)
         for row in _apart(chain(listed, ascending(-gains, allowed)), problem, self.k):
             reason = self._reason(gains[row]) + (_outcome(verdict) if row == first else "")
             yield Query(row, "exploration" if faint[row] else "refinement", reason)
@@ -108,8 +99,27 @@ def temperature(strategy: AMS, problem: Problem) -> float:
     return max(1 - len(problem.rows) / strategy.budget, 0.0)
 
 
-def unreached_rows(problem: Problem, belief: Belief) -> Iterator[int]:
-    return ascending(-belief.details.model.log_degrees, problem.candidates & ~belief.reached)
+def explorations(strategy: AMS, problem: Problem, belief: Belief) -> Iterator[Query]:
+    """What is asked before any gain is looked at. The paper has no such start."""
+    fit, reached = belief.details, problem.candidates & belief.reached
+
+    def ask(order: Iterator[int], reason: str) -> Iterator[Query]:
+        return (Query(row, "exploration", reason) for row in _apart(order, problem, strategy.k))
+
+    yield from ask(
+        ascending(-fit.model.log_degrees, problem.candidates & ~belief.reached),
+        "No label reaches it, and it is the densest such point.",
+    )
+    if problem.known_classes < 2:
+        yield from ask(
+            ascending(belief.evidence, reached),
+            "Only one class is known, and this point has the least evidence for it.",
+        )
+    elif strategy.objective == "loo":
+        yield from ask(
+            selection.neglected_rows(fit, reached),
+            "It lies deep in a region that labels barely reach.",
+        )
 
 
 def gains_and_shortlist(strategy: AMS, belief: Belief, allowed: Bools) -> tuple[Floats, Ints]:

@@ -26,10 +26,11 @@ def points_of(space: Space) -> Matrix:
 
 def variances(space: Space) -> Floats:
     points = points_of(space)
-    return space.memo(
+    spreads: Floats = space.memo(
         "baseline variances",
         lambda: np.maximum((points * points).mean(axis=0) - points.mean(axis=0) ** 2, 0),
     )
+    return spreads
 
 
 def squared_distances(space: Space, rows: Ints | slice, others: Ints) -> Floats:

@@ -10,7 +10,7 @@ from scipy.linalg import qr
 from laal_widgets.arrays import Floats, Ints, Sparse
 from laal_widgets.checks import require_count
 from laal_widgets.graph.space import DEFAULT_K
-from laal_widgets.strategies.ams.solvers import Chebyshev
+from laal_widgets.strategies.ams.solvers import ConjugateGradients
 from laal_widgets.strategies.baselines.rules import least_certain
 from laal_widgets.strategies.protocol import Belief, Problem, Query
 
@@ -37,7 +37,7 @@ class PlusExplore:
         require_count("k", self.k)
 
     def classify(self, problem: Problem) -> Belief:
-        solver = Chebyshev(normalised(problem.space.weights(self.k)), ALPHA)
+        solver = ConjugateGradients(normalised(problem.space.weights(self.k)), ALPHA)
         mass = solver.solve(problem.one_hot())
         return Belief.from_mass((1 - ALPHA) * np.where(mass > solver.noise, mass, 0))
 

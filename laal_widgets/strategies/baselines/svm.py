@@ -62,7 +62,8 @@ class KernelMachine:
         return duals
 
     def _gaussian(self, space: Space, squares: Floats) -> Floats:
-        return np.exp(squares * (-self.gamma / (float(geometry.variances(space).sum()) or 1.0)))
+        total = float(geometry.variances(space).sum()) or 1.0
+        return np.asarray(np.exp(squares * (-self.gamma / total)))
 
 
 def soft_votes(problem: Problem, decisions: Floats) -> Floats:
