@@ -8,6 +8,8 @@ from laal_widgets.strategies.ams import AMS
 from laal_widgets.strategies.auto import Auto
 from laal_widgets.strategies.laal import LAAL
 from laal_widgets.strategies.protocol import Belief, Problem, Query, Strategy
+from laal_widgets.widgets.entry_points import explore, side_by_side
+from laal_widgets.widgets.playground import playground
 
 __all__ = [
     "AMS",
@@ -20,5 +22,8 @@ __all__ = [
     "Strategy",
     "compare",
     "datasets",
+    "explore",
+    "playground",
     "read_table",
+    "side_by_side",
 ]

@@ -220,11 +220,7 @@ class Learner:
         with self._lock:
             frame = tables.labelled_rows(self._run)
         if path is not None:
-            source = self._run.setting.dataset.path
-            if Path(path).expanduser().resolve() in (source and source.resolve(), self.store):
-                raise ValueError(
-                    f"{path} is this learner's own data or store. Choose another name."
-                )
+            self._refuse_own_files(path)
             write_table(frame, path, verbatim=verbatim)
         return frame
 
@@ -281,7 +277,7 @@ class Learner:
             require_count("step", step, least=0)
             if step > last:
                 raise ValueError(f"There is no step {step}: this learner has taken {last}.")
-            method = run.strategy if strategy is None else resolve(strategy)
+            method = run.strategy_at(step) if strategy is None else resolve(strategy)
             twin = object.__new__(type(self))
             twin._begin(Run(run.setting, run.journal.up_to(step), method))
             return twin
@@ -293,6 +289,11 @@ class Learner:
             f"<Learner: {title_of(self.strategy)}, {n:,} rows, {len(state.classes)} classes, "
             f"{len(state.answers):,} answers {kept}>"
         )
+
+    def _refuse_own_files(self, path: str | PathLike[str]) -> None:
+        source = self._run.setting.dataset.path
+        if Path(path).expanduser().resolve() in (source and source.resolve(), self.store):
+            raise ValueError(f"{path} is this learner's own data or store. Choose another name.")
 
     def _require_class(self, label: Label) -> None:
         if self._run.state.number(label) is None:

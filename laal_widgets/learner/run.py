@@ -41,15 +41,24 @@ class Run:
         self.journal = journal
         self._flips: dict[int, int] = {}
         self._truth: tuple[Hashable, Ints, int] | None = None
+        self._eras: list[tuple[int, Strategy]] = []
         self.use(strategy)
 
     def use(self, strategy: Strategy) -> None:
         self.strategy = strategy
+        self._eras.append((len(self.journal.events) if self._eras else 0, strategy))
         self._scratch: dict[Hashable, Any] = {}
         self._tally = Tally(self.setting.space.n)
         self._problem: tuple[int, Problem] | None = None
         self._belief: tuple[tuple[int, ...], Belief] | None = None
         self._queries: list[Query] = []
+
+    def strategy_at(self, step: int) -> Strategy:
+        """The strategy that was in use after `step` steps, when the next one was taken."""
+        if step >= len(self.state.steps):
+            return self.strategy
+        taken = self.state.steps[step].id
+        return next(strategy for since, strategy in reversed(self._eras) if since < taken)
 
     def follow(self, journal: Journal) -> None:
         """Move to another journal, keeping the scratch that makes a nearby state quick."""

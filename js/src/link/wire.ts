@@ -1,0 +1,27 @@
+/** Puts binary buffers back into a message. Mirrored in laal_widgets/widgets/wire.py. */
+
+const ARRAYS = { uint8: Uint8Array, uint16: Uint16Array, uint32: Uint32Array };
+
+export function unpack(value: unknown, buffers: ArrayBufferView[]): unknown {
+  if (value === null || typeof value !== "object") return value;
+  if (Array.isArray(value)) return value.map((item) => unpack(item, buffers));
+  if ("$buffer" in value) {
+    const { $buffer, type } = value as { $buffer: number; type: keyof typeof ARRAYS };
+    const view = buffers[$buffer];
+    // A copy, since a view into the socket's message need not be aligned.
+    const bytes = new Uint8Array(view.buffer, view.byteOffset, view.byteLength).slice();
+    return new ARRAYS[type](bytes.buffer);
+  }
+  return Object.fromEntries(
+    Object.entries(value).map(([name, item]) => [name, unpack(item, buffers)]),
+  );
+}
+
+/** One bit a row, as base64: a region of a million rows stays far below the message limit. */
+export function packMask(flags: Uint8Array): string {
+  const bytes = new Uint8Array(Math.ceil(flags.length / 8));
+  flags.forEach((flag, row) => {
+    if (flag) bytes[row >> 3] |= 1 << (row & 7);
+  });
+  return btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
+}
