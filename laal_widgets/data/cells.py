@@ -23,6 +23,7 @@ PROSE_WORDS = 3
 _CODE = r"^0\d+$|^\+\d[\d ]{6,}$|^-?\d{19,}$|^\d+[eE]\d{3,}$"
 # (1), or 555 123 456: numbers only when they stand among others that don't look like this.
 _REFERENCE = r"[)-]$|^\d{3}([ .]\d{3}){2,}$"
+_PLAIN = r"^-?(0|[1-9]\d{0,14})(\.\d+)?(e[+-]\d\d?)?$"
 _TRUTH_VALUE = "(?i)^(true|false)$"
 
 
@@ -34,8 +35,17 @@ def typed_frame(
 ) -> pd.DataFrame:
     """`likely_decimal` settles numbers such as 1.234 when nothing else in the file does."""
     number_gaps = NUMBER_GAPS if gaps is None else ("", *gaps)
-    digits = {name: _numerals(cells, number_gaps) for name, cells in columns.items()}
-    marks = {name: _decimal_marks(cells, decimal or ".,") for name, cells in digits.items()}
+    # Most columns of numbers are as a computer wrote them, and one pass can show it.
+    may_be_plain = gaps is None and (decimal or likely_decimal) == "."
+    plain = {name for name, cells in columns.items() if may_be_plain and all_match(cells, _PLAIN)}
+    digits, marks = {}, {}
+    for name, cells in columns.items():
+        if name in plain and len(cells):
+            digits[name] = cells
+            marks[name] = ".," if not decimal and all_match(cells, numerals.pattern(",")) else "."
+        else:
+            digits[name] = _numerals(cells, number_gaps)
+            marks[name] = _decimal_marks(digits[name], decimal or ".,")
     proven = {mark for mark in marks.values() if len(mark) == 1}
     if len(proven) == 2 and likely_decimal == ".":
         # Beside columns with decimal points, 3,10 is more likely a list of two.
@@ -46,7 +56,8 @@ def typed_frame(
         if marks[name]:
             mark = marks[name] if len(marks[name]) == 1 else usual
             mark = mark or _only_reading(name, digits[name])
-            typed[name] = _numbers(numerals.bare(digits[name], mark))
+            is_bare = name in plain and mark == "."
+            typed[name] = _numbers(cells if is_bare else numerals.bare(digits[name], mark))
         else:
             typed[name] = _words(cells, gaps)
     return pd.DataFrame(typed, copy=False)
@@ -68,8 +79,6 @@ def _without(cells: Strings, gaps: Collection[str]) -> Strings:
 
 def _numerals(cells: Strings, gaps: Collection[str]) -> Strings | None:
     """The cells tidied for reading as numbers, or None if a glance shows that they aren't."""
-    if gaps is NUMBER_GAPS and all_match(cells, r"^-?\d+([.,]\d+)?$"):
-        return cells
     glance = _without(cells[: numerals.GLANCE], gaps)
     if any_match(glance, "[a-dghj-mo-su-xz]"):  # letters that no number has, even 1e5 or infinity
         return None
@@ -82,8 +91,6 @@ def _decimal_marks(cells: Strings | None, candidates: str) -> str:
     """Those of `candidates` under which every cell is a number."""
     if cells is None or cells.null_count == len(cells):
         return ""
-    if all_match(cells, r"^-?(0|[1-9]\d{0,17})$"):
-        return candidates
     marks = "".join(mark for mark in candidates if all_match(cells, numerals.pattern(mark)))
     return "" if marks and any_match(cells, _CODE) else marks
 

@@ -64,8 +64,9 @@ def lines(utf8: bytes) -> Iterator[str]:
 
 
 def rows(utf8: bytes, sep: str, quotes: bool) -> Iterator[Row]:
-    if b'"' not in utf8:
-        limits.require_rows(utf8.count(b"\n") - SAMPLE_ROWS)
+    if utf8.count(b"\n") > limits.MOST_ROWS:  # refuse now, not after minutes of splitting
+        unquoted = re.sub(rb'"[^"]*"', b"", utf8) if quotes else utf8
+        limits.require_rows(unquoted.count(b"\n") - unquoted.count(b"\n\n") - SAMPLE_ROWS)
     line = 1
     # ", " as the separator leaves a space before each opening quote.
     sample = [row.cells for row in _sample(utf8, sep) if len(row.cells) > 1]

@@ -17,6 +17,7 @@ from laal_widgets.data import limits
 from laal_widgets.data.cells import NUMBER_GAPS
 from laal_widgets.data.names import distinct
 from laal_widgets.data.numerals import Strings
+from laal_widgets.progress import progress
 
 SAMPLE_ROWS = 300
 MOST_TITLE_ROWS = 50
@@ -221,6 +222,7 @@ def _gather(rows: Iterator[Row], width: int) -> list[Strings]:
     limits.require_table(0, width)
     blocks: list[list[Strings]] = [[] for _ in range(width)]
     count = 0
+    rows = progress(rows, "Reading rows")
     while block := [
         row.cells if len(row.cells) == width else _fitted(row, width)
         for row in islice(rows, max(CELLS_AT_A_TIME // width, 200))

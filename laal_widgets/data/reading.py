@@ -159,6 +159,7 @@ def _read_workbook(
 
 
 def _read_json(utf8: bytes) -> pd.DataFrame:
+    limits.require_rows(utf8.count(b"\n{"))
     records = _records(utf8)
     if not records:
         raise ValueError("The file is empty: it has no rows. Save or export it again.")

@@ -12,6 +12,9 @@ from laal_widgets.data import limits
 from laal_widgets.data.layout import Row
 from laal_widgets.data.names import listed, resolve
 
+# pandas writes the text =1+1 as a formula that nothing has worked out yet.
+_NO_SAVED_VALUE = re.compile(rb"</f>(<v ?/>|<v></v>)?</c>")
+
 
 class DateCell(str):
     """A date in ISO form that the workbook held as a date, not as text."""
@@ -25,6 +28,8 @@ def sheet_rows(raw: bytes, sheet: str | int | None) -> list[Row]:
 
     with zipfile.ZipFile(io.BytesIO(raw)) as archive:
         limits.require_bytes(sum(member.file_size for member in archive.infolist()))
+        pages = (name for name in archive.namelist() if name.startswith("xl/worksheets/"))
+        has_unsaved = any(_NO_SAVED_VALUE.search(archive.read(name)) for name in pages)
     with warnings.catch_warnings():
         # openpyxl remarks on styles and extensions, none of which bears on the values.
         warnings.filterwarnings("ignore", module="openpyxl")
@@ -36,7 +41,8 @@ def sheet_rows(raw: bytes, sheet: str | int | None) -> list[Row]:
             names = [str(resolve(sheet, names, "sheet"))]
         else:
             names = [name for name in names if book[name].sheet_state == "visible"] or names
-        sheets = {name: list(_rows(book[name])) for name in names}
+        typed = openpyxl.load_workbook(io.BytesIO(raw), read_only=True) if has_unsaved else None
+        sheets = {name: list(_rows(book[name], typed and typed[name])) for name in names}
         book.close()
     chosen = max(names, key=lambda name: sum(len(row.filled) for row in sheets[name]))
     if others := [name for name in names if name != chosen and len(sheets[name]) > 1]:
@@ -49,9 +55,15 @@ def sheet_rows(raw: bytes, sheet: str | int | None) -> list[Row]:
     return [Row(line, cells + [""] * (width - len(cells))) for line, cells in sheets[chosen]]
 
 
-def _rows(page: Any) -> Iterator[Row]:
-    page.reset_dimensions()  # some programs record the wrong size
+def _rows(page: Any, formulas: Any) -> Iterator[Row]:
+    """`formulas` is the same sheet as it was typed, if some formulas have no saved value."""
+    for sheet in filter(None, (page, formulas)):
+        sheet.reset_dimensions()  # some programs record the wrong size
+    typed_rows = formulas and formulas.iter_rows()
     for line, cells in enumerate(page.iter_rows(), start=1):
+        if typed_rows:
+            pairs = zip(cells, next(typed_rows), strict=True)
+            cells = [t if c.value is None and c.data_type == "n" else c for c, t in pairs]
         texts = [_text(cell) for cell in cells]
         while texts and not texts[-1]:
             texts.pop()

@@ -248,6 +248,11 @@ def test_a_workbook_keeps_dates_and_formatted_zeros(read):
     assert row.tolist() == ["00501", pd.Timestamp("2024-01-02 03:04")]
 
 
+def test_a_formula_with_no_saved_value_is_read_as_typed(read):
+    book = workbook(A=[["text", "n"], ["=1+1", 1], [None, 2]])
+    assert values(read(book, "t.xlsx")["text"]) == ["=1+1", None]
+
+
 def test_among_sheets_the_largest_is_read_and_the_others_named(read):
     book = workbook(Notes=[["about"], ["sales"]], Data=CELLS)
     with pytest.warns(UserWarning, match="'Notes'.*sheet="):
