@@ -11,6 +11,7 @@ from laal_widgets.arrays import Floats, Matrix
 from laal_widgets.graph import umap_process
 from laal_widgets.graph.neighbours import unit_rows
 from laal_widgets.graph.space import Space
+from laal_widgets.graph.umap_layout import pack
 
 PCA_SAMPLE_ROWS = 20_000
 PCA_BLOCK = 12
@@ -105,6 +106,4 @@ class UmapJob:
         return space.memo("umap key", lambda: cache.content_key("umap", *parts))
 
     def _inputs(self) -> cache.Arrays:
-        from laal_widgets.graph.umap_layout import pack
-
         return pack(self._space, pca_layout(self._space))

@@ -7,6 +7,7 @@ import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from typing import Any
 
 MOST_THREADS = 8
 
@@ -43,3 +44,14 @@ def in_chunks(work: Callable[[slice], object], length: int, chunk: int) -> None:
         for helper in helpers:
             if not helper.cancel():
                 helper.result()
+
+
+def together(*tasks: Callable[[], Any]) -> list[Any]:
+    """The results of `tasks`, run side by side."""
+    results: list[Any] = [None] * len(tasks)
+
+    def run(one: slice) -> None:
+        results[one.start] = tasks[one.start]()
+
+    in_chunks(run, len(tasks), 1)
+    return results

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy import sparse
 from scipy.linalg import orthogonal_procrustes
 from scipy.sparse.csgraph import dijkstra
 from scipy.spatial import KDTree
@@ -12,6 +11,8 @@ from laal_widgets.arrays import Bools, Floats
 from laal_widgets.cache import Arrays
 from laal_widgets.graph.neighbours import Neighbours
 from laal_widgets.graph.space import Space
+from laal_widgets.graph.weights import listed_graph
+from laal_widgets.graph.worker import Report, pack_matrix, unpack_matrix
 
 FITTED_ROWS = 30_000
 SETTLING_STEPS = 3
@@ -19,7 +20,6 @@ SETTLING_NEIGHBOURS = 4
 # Placed rows are scattered by this share of the map's spread, so that none hides another.
 SCATTER = 0.004
 
-Report = Callable[[str, float | None], None]
 Fit = Callable[[Neighbours, Floats, int], Floats]
 
 
@@ -28,12 +28,8 @@ def pack(space: Space, pca: Floats) -> Arrays:
     arrays: Arrays = {**space.neighbours()._asdict(), "pca": pca, "seed": np.array(space.seed)}
     if space.n > FITTED_ROWS:
         sample = np.sort(np.random.default_rng(space.seed).permutation(space.n)[:FITTED_ROWS])
-        rows = space.features[sample]
+        arrays |= pack_matrix(space.features[sample])
         arrays |= {"sample": sample, "metric": np.array(space.metric)}
-        if sparse.issparse(rows):
-            arrays |= {"data": rows.data, "columns": rows.indices, "pointers": rows.indptr}
-        else:
-            arrays["rows"] = rows
     return arrays
 
 
@@ -44,7 +40,8 @@ def lay_out(arrays: Arrays, fit: Fit, report: Report) -> Floats:
     sample, among_sample = np.arange(len(pca)), neighbours
     if "sample" in arrays:
         report("Finding neighbours in a sample", None)
-        sample, among_sample = arrays["sample"], _sample_space(arrays).neighbours()
+        sample = arrays["sample"]
+        among_sample = Space(unpack_matrix(arrays), arrays["metric"].item(), seed=seed).neighbours()
     if not (among_sample.indices >= 0).any():
         return pca
     layout = np.full(pca.shape, np.nan)
@@ -56,14 +53,6 @@ def lay_out(arrays: Arrays, fit: Fit, report: Report) -> Floats:
     return aligned(layout, pca)
 
 
-def _sample_space(arrays: Arrays) -> Space:
-    if "rows" in arrays:
-        rows = arrays["rows"]
-    else:
-        rows = sparse.csr_array((arrays["data"], arrays["columns"], arrays["pointers"]))
-    return Space(rows, arrays["metric"].item(), seed=int(arrays["seed"]))
-
-
 def _place_rest(
     layout: Floats, fitted: Bools, neighbours: Neighbours, pca: Floats, seed: int
 ) -> Floats:
@@ -71,8 +60,7 @@ def _place_rest(
     indices, distances = neighbours
     n, anchors, rest = len(layout), np.flatnonzero(fitted), np.flatnonzero(~fitted)
     listed = indices >= 0
-    pointers = np.concatenate([[0], np.cumsum(listed.sum(axis=1))]).astype(np.int32)
-    lengths = sparse.csr_array((distances[listed], indices[listed], pointers), shape=(n, n))
+    lengths = listed_graph(indices, distances[listed])
     *_, source = dijkstra(lengths, False, anchors, return_predecessors=True, min_only=True)
     cut_off = source < 0
     source[cut_off] = anchors[KDTree(pca[anchors]).query(pca[cut_off])[1]]

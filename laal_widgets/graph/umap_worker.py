@@ -1,14 +1,6 @@
-"""The process that runs UMAP. `umap_process` starts it, and is its only reader and writer.
-
-In: a line with a length, then an npz of that many bytes. Out: JSON lines `[stage, fraction]`,
-an empty line, then the layout as an npy. It exits as soon as its input closes.
-"""
+"""The process that runs UMAP."""
 
 import io
-import json
-import os
-import sys
-import threading
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -16,8 +8,10 @@ from typing import Any
 import numpy as np
 
 from laal_widgets.arrays import Floats
+from laal_widgets.cache import Arrays
 from laal_widgets.graph.neighbours import Neighbours
-from laal_widgets.graph.umap_layout import Report, lay_out
+from laal_widgets.graph.umap_layout import lay_out
+from laal_widgets.graph.worker import Report, serve
 
 # At UMAP's default of 0.1, dots in a cluster overlap too much to be clicked.
 MIN_DIST = 0.5
@@ -82,27 +76,9 @@ class _EpochReports(io.StringIO):
         return len(text)
 
 
-def _exit_with_parent() -> None:
-    os.read(sys.stdin.fileno(), 1)
-    os._exit(1)
-
-
-def main() -> None:
-    out = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a library's print must not reach `out`
-
-    def report(stage: str, fraction: float | None) -> None:
-        out.write(json.dumps([stage, fraction]).encode() + b"\n")
-        out.flush()
-
-    size = int(sys.stdin.buffer.readline())
-    arrays = dict(np.load(io.BytesIO(sys.stdin.buffer.read(size))))
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
-    result = io.BytesIO()
-    np.save(result, lay_out(arrays, partial(fit_umap, report), report), allow_pickle=False)
-    out.write(b"\n" + result.getvalue())
-    out.close()
+def _work(request: Arrays, report: Report) -> Arrays:
+    return {"layout": lay_out(request, partial(fit_umap, report), report)}
 
 
 if __name__ == "__main__":
-    main()
+    serve(_work)

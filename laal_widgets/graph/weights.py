@@ -7,31 +7,55 @@ from scipy import sparse
 
 from laal_widgets.arrays import Floats, Ints, Sparse
 from laal_widgets.graph.neighbours import Neighbours
+from laal_widgets.graph.threads import in_chunks, together
 
 # An edge whose weight underflowed to zero would change what an answer reaches.
 SMALLEST_WEIGHT = 1e-100
-CHUNK_ROWS = 4096
+CHUNK_ROWS = 2048
 
 
 def local_scales(neighbours: Neighbours) -> Floats:
     """Eq. 3: for each listed pair, the median of both ends' neighbour distances."""
     indices, distances = neighbours
-    n, k = indices.shape
-    counts = (indices >= 0).sum(axis=1)
-    scales = np.empty((n, k))
-    for start in range(0, n, CHUNK_ROWS):
-        rows = slice(start, start + CHUNK_ROWS)
-        pooled = np.empty((len(indices[rows]), k, 2 * k))
-        pooled[:, :, :k] = distances[rows, None, :]
-        pooled[:, :, k:] = distances[indices[rows]]
-        pooled.sort(axis=2)
-        size = (counts[rows, None] + counts[indices[rows]])[:, :, None]
-        middle = np.concatenate([np.maximum(size - 1, 0) // 2, size // 2], axis=2)
-        scales[rows] = np.take_along_axis(pooled, middle, axis=2).mean(axis=2)
+    scales = np.empty(indices.shape)
+    short = indices[:, -1] < 0
+    any_short = short.any()
+
+    def fill(rows: slice) -> None:
+        scales[rows] = _medians_of_full_lists(distances[rows], distances, indices[rows])
+        if any_short:
+            uneven = rows.start + np.flatnonzero(short[rows] | short[indices[rows]].any(axis=1))
+            scales[uneven] = _medians(distances[uneven], distances[indices[uneven]])
+
+    in_chunks(fill, len(indices), CHUNK_ROWS)
     if not scales.all():  # among copies the median is zero
         apart = distances[(distances > 0) & np.isfinite(distances)]
         scales[scales == 0] = np.median(apart) if len(apart) else 1.0
     return scales
+
+
+def _medians(own: Floats, theirs: Floats) -> Floats:
+    """The median of the finite entries of `own[i]` and `theirs[i, j]` together."""
+    pooled = np.concatenate([np.broadcast_to(own[:, None], theirs.shape), theirs], axis=2)
+    pooled.sort(axis=2)
+    size = np.isfinite(pooled).sum(axis=2, keepdims=True)
+    middle = np.concatenate([np.maximum(size - 1, 0) // 2, size // 2], axis=2)
+    medians: Floats = np.take_along_axis(pooled, middle, axis=2).mean(axis=2)
+    return medians
+
+
+def _medians_of_full_lists(own: Floats, distances: Floats, indices: Ints) -> Floats:
+    """`_medians` without a sort, for lists without gaps.
+
+    Pair one sorted list with the other reversed: the smaller of each pair make up the lower half.
+    """
+    theirs = distances.take(indices.T, axis=0)
+    lower, upper = np.zeros(indices.T.shape), np.full(indices.T.shape, np.inf)
+    for rank, mine in enumerate(np.ascontiguousarray(own.T[::-1])):
+        other = theirs[:, :, rank].copy()
+        np.maximum(lower, np.minimum(mine, other), out=lower)
+        np.minimum(upper, np.maximum(mine, other), out=upper)
+    return ((lower + upper) / 2).T
 
 
 def locally_scaled_weights(neighbours: Neighbours, printed: bool = False) -> Sparse:
@@ -39,19 +63,36 @@ def locally_scaled_weights(neighbours: Neighbours, printed: bool = False) -> Spa
 
     The paper prints exp(−ρ²/s), which depends on the data's units; `printed` selects that form.
     """
-    listed = neighbours.indices >= 0
-    scales = local_scales(neighbours)[listed]
-    exponents = neighbours.distances[listed] ** 2 / (scales if printed else scales**2)
-    return symmetric_graph(neighbours.indices, np.maximum(np.exp(-exponents), SMALLEST_WEIGHT))
+    indices, distances = neighbours
+    values = local_scales(neighbours)
+
+    def weigh(rows: slice) -> None:
+        with np.errstate(invalid="ignore", over="ignore"):  # gaps, which are dropped below
+            exponents = distances[rows] / values[rows]
+            exponents *= distances[rows] if printed else exponents
+        values[rows] = np.maximum(np.exp(-exponents), SMALLEST_WEIGHT)
+
+    in_chunks(weigh, len(indices), CHUNK_ROWS)
+    return symmetric_graph(indices, values[indices >= 0] if indices.min() < 0 else values.ravel())
 
 
 def symmetric_graph(indices: Ints, values: Floats) -> Sparse:
     """The matrix with the positive `values` on each listed pair, in both directions."""
-    listed = indices >= 0
-    pointers = np.concatenate([[0], np.cumsum(listed.sum(axis=1))]).astype(np.int32)
-    one_way = sparse.csr_array((values, indices[listed], pointers), shape=(len(indices),) * 2)
-    one_way.sort_indices()
-    return one_way.maximum(one_way.T)
+    one_way = listed_graph(indices, values)
+    # Transposing sorts each row's edges, which `maximum` needs to be quick.
+    back, forth = together(one_way.T.tocsr, one_way.sorted_indices)
+    return forth.maximum(back)
+
+
+def listed_graph(indices: Ints, values: Floats) -> Sparse:
+    """The matrix with `values` on each listed pair, in that direction only."""
+    n, k = indices.shape
+    if len(values) == n * k:
+        tails, pointers = indices.ravel(), np.arange(n + 1) * k
+    else:
+        listed = indices >= 0
+        tails, pointers = indices[listed], np.concatenate([[0], np.cumsum(listed.sum(axis=1))])
+    return sparse.csr_array((values, tails, pointers.astype(np.int32)), shape=(n, n))
 
 
 def checked_graph(graph: Any, n: int) -> Sparse:

@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Literal
 
-import numpy as np
-
 from laal_widgets.arrays import Floats, Sparse
 from laal_widgets.checks import require_choice, require_count, require_positive
 from laal_widgets.graph.hops import within_hops
