@@ -49,7 +49,7 @@ def run_charts(series: Sequence[Series]) -> list[Chart]:
             series, "flips", "Predictions changed by each answer", {"rangemode": "tozero"}
         ),
         _measure(series, "reached", "Share reached", percent),
-        _measure(series, "margin", "Smallest |χ̂| among reached rows", powers),
+        _measure(series, "margin", "Smallest reached |χ̂|", powers),
     ]
     # Curves that share a strategy's past hold its traces too, so go by their present point.
     for index, one in enumerate(series):
@@ -79,7 +79,8 @@ def objective_charts(curves: Curves) -> list[Chart]:
         layout["xaxis"] = {
             "type": "log",
             "title": {"text": "σ", "standoff": 2, "font": {"size": 11}},
-            "dtick": "D2",
+            "tickformat": ".2~g",
+            "tickvals": _round_numbers(curves.sigmas[0], curves.sigmas[-1]),
         }
         charts.append(Chart(name, titles[name], {"data": data, "layout": layout}))
     return charts
@@ -109,14 +110,20 @@ def _sigma(curve: list[Measures]) -> Spec:
         data.append(_over_steps(title, curve, _trace(f"sigma_{name}"), colour))
     bounds = [curve[-1]["traces"][end] for end in ("sigma_low", "sigma_high")]
     span = [math.log10(bounds[0]) - 0.1, math.log10(bounds[1]) + 0.1]
-    layout = _layout({"type": "log", "range": span, "dtick": "D2"}, True, curve[-1]["answers"])
-    layout["yaxis"] |= {"tickformat": ".2~g", "minorloglabels": "complete"}
+    layout = _layout({"type": "log", "range": span}, True, curve[-1]["answers"])
+    layout["yaxis"] |= {"tickformat": ".2~g", "tickvals": _round_numbers(*bounds)}
     layout["shapes"] = [
         {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": bound, "y1": bound}
         | {"line": {"color": MUTED, "width": 1, "dash": "dot"}}
         for bound in bounds
     ]
     return {"data": data, "layout": layout}
+
+
+def _round_numbers(low: float, high: float) -> list[float]:
+    """Ticks for a log axis: … 0.1, 0.3, 1, 3 …"""
+    powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
+    return [digit * 10.0**power for power in powers for digit in (1, 3)]
 
 
 def _bound_note(traces: dict[str, Any]) -> str:

@@ -163,14 +163,14 @@ def _edges(run: Run) -> Picture:
 def _changes(run: Run) -> Picture:
     steps = run.state.steps
     before = Rewinder(run).at(max(len(steps) - 1, 0))
-    moved = np.abs(run.belief.evidence - before.belief.evidence) > 0
+    moved = ~np.isclose(run.belief.evidence, before.belief.evidence, rtol=1e-9, atol=0)
     slots, earlier = (shading.class_slots(r.state.colours, r.predicted) for r in (run, before))
     new = (run.predicted >= 0) & (before.predicted < 0)
     flipped = (run.predicted >= 0) & ~new & (slots != earlier)
     touched = (moved | new | flipped) & (run.predicted >= 0)
     caption = (
         f"The last answer flipped {flipped.sum():,} points (strong), reached {new.sum():,} for the "
-        f"first time (medium) and changed the evidence of {touched.sum():,} in all (pale)."
+        f"first time (medium) and changed the evidence of {touched.sum():,} in all (faded)."
     )
     strength = np.select([flipped, new], [1.0, 0.45], 0.14)
     legend = Legend(caption if steps else "There is no answer yet.", "untouched")

@@ -12,7 +12,7 @@ class Rewinder:
         self._showing: tuple[int, int] | None = None
 
     def at(self, step: int | None) -> Run:
-        """The run after `step` steps, valid until the next call. None or beyond gives the present."""
+        """The run after `step` steps, valid until the next call. None or more is the present."""
         live = self._live
         if step is None or step >= len(live.state.steps):
             return live

@@ -52,7 +52,7 @@ def card(run: Run, row: int, query: Query | None, render: Render | None, blind: 
 
 
 def likeliest(run: Run, row: int) -> list[int]:
-    """Class numbers, likeliest first: by score, then by the nearest answer. Empty with no answers."""
+    """Class numbers, likeliest first: by score, then by the nearest answer. May be empty."""
     if not run.state.answers:
         return []
     count = len(run.state.classes)

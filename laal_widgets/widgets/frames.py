@@ -184,7 +184,8 @@ def _why_stopped(run: Run) -> str:
         return "The strategy has nothing more to ask."
     scope = "Every row" if pool.all() else "Every row of the pool"
     skipped = len(state.skipped - state.answers.keys())
-    return f"{scope} is answered{f' or skipped ({skipped:,})' if skipped else ''}: nothing is left to ask."
+    fate = f"answered or skipped ({skipped:,})" if skipped else "answered"
+    return f"{scope} is {fate}: nothing is left to ask."
 
 
 def _timeline(scene: Scene) -> Json:

@@ -95,7 +95,7 @@ class Setup:
             rows = ", ".join(f"({x},{y},{label})" for x, y, label in self.drawing)
             listing = textwrap.fill(rows, 96, initial_indent="    ", subsequent_indent="    ")
             head = "import numpy as np\nimport laal_widgets as lw\n\n"
-            data = f"points = np.array([\n{listing}\n])\nX, y = points[:, :2], points[:, 2].astype(int)"
+            data = f"dots = np.array([\n{listing}\n])\nX, y = dots[:, :2], dots[:, 2].astype(int)"
         else:
             head = "import laal_widgets as lw\n\n"
             data = (

@@ -30,7 +30,7 @@ const STORIES = {
     "Each answer spreads to the points around it. Grey dots have heard from none yet, so the " +
     "learner looks where it knows least.",
   refinement:
-    "Labels now reach everywhere. The learner turns to the pale points, where the evidence is " +
+    "Labels now reach everywhere. The learner turns to the faded points, where the evidence is " +
     "faint or the classes meet, and sharpens the borders.",
 };
 

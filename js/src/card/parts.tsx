@@ -60,7 +60,7 @@ export function ItemView({ item }: { item: Item }) {
       {item.fields.length > 0 && (
         <dl>
           {item.fields.map(([name, value]) => (
-            <div key={name} data-long={name.length + value.length > 22}>
+            <div key={name} data-long={name.length + value.length > 16}>
               <dt title={name}>{name}</dt>
               <dd>{value}</dd>
             </div>

@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Chart, Theme } from "../link/types";
-import { useView } from "../state/hooks";
+import { useView, useWidth } from "../state/hooks";
 import { loadPlotly, type Plotly } from "./plotly";
 
 const COLOURS = {
@@ -9,7 +9,7 @@ const COLOURS = {
   dark: { text: "#b0b0ba", grid: "#303038", ink: "#f4f4f7" },
 };
 const CONFIG = { displayModeBar: false };
-const HEIGHT = 140;
+const HEIGHT = 150;
 // Plotly takes longer than the map, so the map goes first and quick changes merge.
 const SETTLE_MILLISECONDS = 90;
 
@@ -25,16 +25,12 @@ export function Plot({ chart, cursor, onStep, children }: PlotProps) {
   const { session, ui } = useView();
   const holder = useRef<HTMLDivElement>(null);
   const [plotly, setPlotly] = useState<Plotly>();
-  const [width, setWidth] = useState(0);
+  const width = useWidth(holder);
 
   useEffect(() => {
     const element = holder.current;
-    if (!element) return;
-    const observer = new ResizeObserver(() => setWidth(element.clientWidth));
-    observer.observe(element);
     return () => {
-      observer.disconnect();
-      plotly?.purge(element);
+      if (element) plotly?.purge(element);
     };
   }, [plotly]);
 

@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import { percent, plural } from "../state/format";
 import { useView } from "../state/hooks";
-import { inPast, leadOf, shows } from "../state/scene";
+import { inPast, leadOf, type Scene, shows } from "../state/scene";
 import { IconButton, Segmented, Select } from "./controls";
 
 /** A map's strategy, its phase and its counts. */
@@ -84,12 +84,20 @@ export function Header() {
         />
       )}
       {scene.panes.length > 1 && <span class="lw-muted lw-grow">{modeHint(scene)}</span>}
+      {shows(scene, "layers") && !scene.blind && (
+        <Select
+          label="Layer"
+          value={(scene.layers.find(([name]) => name === scene.layer) ?? scene.layers[0])[0]}
+          options={scene.layers}
+          onChoose={(layer) => session.steer("set_layer", { layer })}
+        />
+      )}
       {!scene.replay && !scene.playground && <SaveStatus />}
     </div>
   );
 }
 
-function modeHint(scene: ReturnType<typeof useView>["scene"]): string {
+function modeHint(scene: Scene): string {
   if (leadOf(scene).role === "branch") return "Answers go to the branch alone.";
   if (scene.panes.some((pane) => pane.role === "branch")) return "Answers go to the original run.";
   if (scene.mode === "game") return "You pick the points on the first map.";

@@ -1,17 +1,24 @@
+import { useRef } from "preact/hooks";
 import { CardView } from "../card/CardView";
 import { Legend } from "../map/Legend";
 import { MapView } from "../map/MapView";
-import { useView } from "../state/hooks";
-import { shows } from "../state/scene";
-import { IconButton, Select } from "./controls";
+import { useView, useWidth } from "../state/hooks";
 import { PaneHeader } from "./Header";
 import { KEY_HELP } from "./keys";
+
+const NARROWEST = { map: 300, card: 240, mapInPair: 390 };
 
 /** The maps with their legend, and the card. */
 export function Stage() {
   const { scene, ui } = useView();
+  const stage = useRef<HTMLDivElement>(null);
+  const [width, panes] = [useWidth(stage), scene.panes.length];
+  const room = width - NARROWEST.card;
+  const beside =
+    panes === 1 ? room >= NARROWEST.map : panes === 2 && room >= 2 * NARROWEST.mapInPair;
+  const card = beside ? "beside" : room >= NARROWEST.map ? "strip" : "below";
   return (
-    <div class="lw-stage" data-panes={scene.panes.length}>
+    <div ref={stage} class="lw-stage" data-panes={panes} data-card={card}>
       <div class="lw-atlas">
         <div class="lw-maps">
           {scene.panes.map((_, index) => (
@@ -22,40 +29,9 @@ export function Stage() {
           ))}
           {ui.help && <Help />}
         </div>
-        <div class="lw-under-map">
-          <Legend />
-          <MapControls />
-        </div>
+        <Legend />
       </div>
       <CardView />
-    </div>
-  );
-}
-
-function MapControls() {
-  const { session, scene, ui } = useView();
-  return (
-    <div class="lw-map-controls">
-      {shows(scene, "layers") && !scene.blind && (
-        <Select
-          label="Layer"
-          value={
-            scene.layers.some(([name]) => name === scene.layer) ? scene.layer : scene.layers[0][0]
-          }
-          options={scene.layers}
-          onChoose={(layer) => session.steer("set_layer", { layer })}
-        />
-      )}
-      {shows(scene, "lasso") && !scene.blind && scene.mode !== "game" && (
-        <IconButton
-          icon="lasso"
-          label="Lasso a region"
-          pressed={ui.lasso}
-          onClick={() => session.set({ lasso: !ui.lasso })}
-        />
-      )}
-      <IconButton icon="plus" label="Zoom in" onClick={() => session.camera.zoomBy(2)} />
-      <IconButton icon="fit" label="Zoom to fit" onClick={() => session.camera.reset()} />
     </div>
   );
 }

@@ -4,15 +4,19 @@ import { leadOf } from "../state/scene";
 import { colour } from "../state/theme";
 
 const MOST_CLASSES = 12;
+const LARGEST_LISTED = 4;
 
 export function Legend() {
   const { session, scene, ui } = useView();
   const special = scene.panes.find((pane) => pane.legend.caption);
   const legend = ui.overlay?.legend ?? (special ?? leadOf(scene)).legend;
+  const captions = scene.panes.map(
+    (pane, index) => ((ui.overlay?.pane === index && ui.overlay.legend) || pane.legend).caption,
+  );
   const classes = legend.classes ? leadOf(scene).classes : [];
   const listed =
     classes.length > MOST_CLASSES
-      ? classes.toSorted((a, b) => b.predicted - a.predicted).slice(0, MOST_CLASSES / 2)
+      ? classes.toSorted((a, b) => b.predicted - a.predicted).slice(0, LARGEST_LISTED)
       : classes;
   const ramp = (slot: number) => {
     const stops = [0, 1, 2, 3].map((stop) => colour(scene.constants, ui.theme, slot, stop / 3));
@@ -24,7 +28,7 @@ export function Legend() {
 
   return (
     <div class="lw-legend">
-      <div class="lw-keys">
+      <div class="lw-keys" data-many={listed.length < classes.length}>
         {listed.map(({ name, slot }) => (
           <button
             type="button"
@@ -38,6 +42,8 @@ export function Legend() {
           </button>
         ))}
         {listed.length < classes.length && <span>and {classes.length - listed.length} more</span>}
+      </div>
+      <div class="lw-keys">
         {legend.high && slots.length > 0 && (
           <span>
             {legend.low}
@@ -64,7 +70,11 @@ export function Legend() {
           </>
         )}
       </div>
-      {legend.caption && <p class="lw-caption">{legend.caption}</p>}
+      <div class="lw-captions">
+        {(new Set(captions).size > 1 ? captions : captions.slice(0, 1)).map((caption, index) => (
+          <p key={index}>{caption}</p>
+        ))}
+      </div>
     </div>
   );
 }

@@ -6,6 +6,7 @@ import { shows } from "../state/scene";
 import { MapCanvas } from "./canvas";
 import { type Point, rowsInside } from "./geometry";
 import { LayoutBadge } from "./LayoutBadge";
+import { MapButtons } from "./MapButtons";
 import { Tooltip } from "./Tooltip";
 
 const WAVE_MILLISECONDS = { alone: 280, beside: 1100 };
@@ -59,7 +60,7 @@ export function MapView({ index }: { index: number }) {
       layout: scene.layout.kind,
       pane,
       shades,
-      emphasis,
+      emphasis: overlay?.emphasis?.length === scene.n ? overlay.emphasis : emphasis,
       edges: overlay?.edges ?? graph ?? null,
       alertEdges: !!overlay?.alert,
       query,
@@ -136,6 +137,7 @@ export function MapView({ index }: { index: number }) {
       {query !== null && <div ref={ring} key={query} class="lw-ring" data-row={query} />}
       {scene.panes.length > 1 && <div ref={ticker} class="lw-ticker" />}
       {index === 0 && <LayoutBadge />}
+      {index === scene.panes.length - 1 && <MapButtons />}
       {ui.picker === index && session.card ? (
         <div ref={popover} class="lw-popover">
           <ClassPicker compact />

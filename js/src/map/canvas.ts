@@ -55,7 +55,9 @@ export class MapCanvas {
   private wave: Wave | null = null;
   private request = 0;
   private readonly dots = new DotPainter();
-  private readonly resizing = new ResizeObserver(() => this.invalidate());
+  private readonly resizing = new ResizeObserver(([{ contentRect }]) => {
+    if (contentRect.width && contentRect.height) this.invalidate();
+  });
 
   constructor(
     private readonly canvas: HTMLCanvasElement,
@@ -146,7 +148,13 @@ export class MapCanvas {
     const { canvas, camera, picture } = this;
     const { clientWidth: width, clientHeight: height } = canvas;
     const pen = canvas.getContext("2d");
-    if (!picture || !pen || !width || !height) return;
+    if (!picture || !pen) return;
+    if (!width || !height) {
+      // JupyterLab hides the page for one frame as it changes theme, which no resize would reveal.
+      this.resizing.unobserve(canvas);
+      this.resizing.observe(canvas);
+      return;
+    }
     if (this.glide?.over) this.glide = null;
     if (this.wave?.over) this.wave = null;
 
@@ -162,8 +170,8 @@ export class MapCanvas {
 
     const { scale, left, bottom } = this.projection;
     const spacing = Math.sqrt((bounds.width * bounds.height) / picture.shades.length) * scale;
-    const crowding = picture.layout === "given" ? 0.6 : 0.3;
-    const shrink = picture.edges && !picture.alertEdges ? 0.7 : 1;
+    const crowding = picture.layout === "given" ? 0.6 : 0.38;
+    const shrink = picture.edges && !picture.emphasis ? 0.6 : 1;
     const radius = shrink * Math.min((crowding * spacing) / camera.k ** 0.3, 4 + camera.k ** 0.3);
     this.dots.paint(
       pen,
@@ -188,12 +196,11 @@ export class MapCanvas {
     const { pane, theme, constants, edges } = picture;
     const style = { ink: INK[theme], paper: `rgb(${PAPER[theme].join(",")})` };
     if (edges) {
-      const width = picture.alertEdges || edges.count < 200 ? 1.4 : 0.3 * this.camera.k ** 0.4;
+      const width = picture.alertEdges || edges.count < 200 ? 1.4 : 0.45 * this.camera.k ** 0.3;
       drawEdges(pen, edges, this.locate, picture.alertEdges ? ALERT[theme] : style.ink, width);
     }
-    const roomy =
-      (0.22 * this.canvas.clientHeight * this.camera.k) / Math.sqrt(pane.ringRows.length);
-    const size = Math.min(Math.max(roomy * 0.6, 1.6), 5.2);
+    const room = (this.canvas.clientHeight * this.camera.k) / Math.sqrt(pane.ringRows.length);
+    const size = Math.min(Math.max(room * (picture.layout === "given" ? 0.13 : 0.08), 1.6), 5.2);
     pane.ringRows.forEach((row, i) => {
       const [shade, { levels }] = [picture.shades[row], constants];
       const fill = picture.shadedAnswers

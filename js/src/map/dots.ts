@@ -14,7 +14,7 @@ export interface Dots {
 }
 
 const FAINT_SIZE = 0.38;
-const RECEDED_OPACITY = 0.16;
+const RECEDED_OPACITY = 0.24;
 
 const pixel = (red: number, green: number, blue: number): number =>
   0xff000000 | (blue << 16) | (green << 8) | red;

@@ -1,5 +1,5 @@
-import { createContext } from "preact";
-import { useContext, useEffect, useRef, useState } from "preact/hooks";
+import { createContext, type RefObject } from "preact";
+import { useContext, useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { type Scene, stepKey } from "./scene";
 import type { Overlay, Session, Ui } from "./session";
 
@@ -65,4 +65,16 @@ export function useOverlay(overlay: Overlay | null, source: unknown): void {
     session.set({ overlay });
     return () => session.set({ overlay: null });
   }, [source, overlay?.pane]);
+}
+
+export function useWidth(element: RefObject<HTMLElement | null>): number {
+  const [width, setWidth] = useState(0);
+  useLayoutEffect(() => {
+    const measure = () => setWidth((last) => element.current?.clientWidth || last);
+    const observer = new ResizeObserver(measure);
+    if (element.current) observer.observe(element.current);
+    measure();
+    return () => observer.disconnect();
+  }, []);
+  return width;
 }

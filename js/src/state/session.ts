@@ -14,7 +14,9 @@ export interface Overlay {
   shades?: Uint16Array;
   legend?: Legend;
   edges?: Edges | null;
+  /** The edges are the subject: they are drawn in the warning colour. */
   alert?: boolean;
+  emphasis?: Uint8Array;
 }
 
 export interface Ui {

@@ -18,7 +18,8 @@ export function Diffusion({ pane }: { pane: number }) {
   const stage = Math.min(wanted, last);
   const shown = useLookup<Stage>("diffusion_stage", { pane, stage });
   const legend = shown && { ...shown.legend, caption: "" };
-  useOverlay(shown ? { pane, ...shown, legend, alert: true } : null, shown);
+  const emphasis = shown?.edges ? new Uint8Array(shown.shades.length) : undefined;
+  useOverlay(shown ? { pane, ...shown, legend, emphasis, alert: true } : null, shown);
   const part = stage === 0 ? 0 : stage <= t ? t : stage === t + 1 ? stage : last;
 
   return (

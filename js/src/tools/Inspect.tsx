@@ -1,6 +1,7 @@
 import { ClassName } from "../card/parts";
 import { count, figure } from "../state/format";
 import { useLookup, useOverlay, useView } from "../state/hooks";
+import type { Overlay } from "../state/session";
 
 interface Inspection {
   row: number;
@@ -18,16 +19,28 @@ interface Inspection {
   } | null;
 }
 
+/** The point's edges, with its neighbours and the answers that reach it picked out. */
+function spotlight(
+  { row, neighbours, contributions }: Inspection,
+  pane: number,
+  n: number,
+): Overlay {
+  const emphasis = new Uint8Array(n);
+  for (const other of [{ row }, ...neighbours, ...(contributions?.largest ?? [])])
+    emphasis[other.row] = 1;
+  const edges = {
+    count: neighbours.length,
+    ends: Uint32Array.from(neighbours.flatMap((other) => [row, other.row])),
+    strengths: new Uint8Array(neighbours.length).fill(255),
+  };
+  return { pane, edges, emphasis };
+}
+
 export function Inspect({ pane }: { pane: number }) {
   const { session, scene, ui } = useView();
   const row = ui.selected ?? scene.card?.row;
   const found = useLookup<Inspection>("inspect", row === undefined ? null : { pane, row });
-  const edges = found && {
-    count: found.neighbours.length,
-    ends: Uint32Array.from(found.neighbours.flatMap((other) => [found.row, other.row])),
-    strengths: new Uint8Array(found.neighbours.length).fill(255),
-  };
-  useOverlay(edges ? { pane, edges } : null, found);
+  useOverlay(found ? spotlight(found, pane, scene.n) : null, found);
   if (!found) return <p class="lw-hint">Click a point, or move to one with the arrow keys.</p>;
 
   const { classes } = scene.panes[pane];

@@ -62,8 +62,8 @@ def diffusion_stage(scene: Scene, pane: int, stage: int) -> Json:
         mass, loss = inside.first_mass, 1 - inside.adapted.data / inside.weights.data
         weakened = _edge_list(with_values(inside.weights, np.where(loss > WEAKENED, loss, 0)))
         caption = (
-            f"The label-adapted kernel weakens {weakened['count']:,} of {inside.weights.nnz // 2:,} "
-            f"edges by more than {WEAKENED:.0%} (red): those across which χ̄ changes."
+            f"The label-adapted kernel weakens the edges across which χ̄ changes. In red: the "
+            f"{weakened['count']:,} of {inside.weights.nnz // 2:,} that lose over {WEAKENED:.0%}."
         )
     else:
         mass = _nth(inside, inside.adapted, stage - t - 1)
