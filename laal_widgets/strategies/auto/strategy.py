@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import count
 
 import numpy as np
 from scipy.special import ndtr
@@ -16,7 +17,9 @@ from laal_widgets.strategies.protocol import Belief, Problem, Query
 # A logistic curve this steep is close to the normal distribution function.
 PROBIT_SLOPE = 1.7
 LEAST_DOUBT = 1e-12
-TEMP = 1.0
+TEMP = 1.5
+# One query in OFTEN looks for a new class within RECENT answers of the last, then one in SELDOM.
+OFTEN, RECENT, SELDOM = 2, 10, 8
 
 
 @dataclass(frozen=True)
@@ -43,11 +46,38 @@ class Auto:
 
 
 def _queries(problem: Problem, belief: Belief) -> Iterator[Query]:
-    posterior: Posterior = belief.details
+    """Best first. A row may come more than once."""
     unreached = problem.candidates & ~belief.reached
     if unreached.any():
         for row in reach.island_centres(problem.space, unreached):
             yield Query(int(row), "exploration", "No label reaches its part of the graph.")
+    exploring, refining = _exploring(problem, belief), _refining(problem, belief)
+    for turn in count(len(problem.rows)):
+        query = next(exploring if _explores(problem, turn) else refining, None)
+        if query is None:  # either order lists every candidate
+            return
+        yield query
+
+
+def _explores(problem: Problem, turn: int) -> bool:
+    """Whether to look for a new class: often while they keep appearing, and then seldom."""
+    firsts = np.unique(problem.labels, return_index=True)[1]
+    if len(firsts) < 2:
+        return True
+    return turn % (OFTEN if turn - firsts.max() < RECENT else SELDOM) == 0
+
+
+def _exploring(problem: Problem, belief: Belief) -> Iterator[Query]:
+    weights = problem.space.weights()
+    # Among rows that are all out of range, the densest comes first.
+    degrees = weights.sum(axis=1)
+    cost = np.where(belief.evidence > reach.FAINTEST * 2, belief.evidence, -degrees)
+    for row in spread_out(ascending(cost, problem.candidates), near_crowd(weights)):
+        yield Query(row, "exploration", "It is far from every answer, so it may be of a new class.")
+
+
+def _refining(problem: Problem, belief: Belief) -> Iterator[Query]:
+    posterior: Posterior = belief.details
     doubt = _doubt(problem, posterior)
     for row in most_informative(posterior, doubt, problem.candidates, problem.rng()):
         yield Query(row, "refinement", "Its answer should settle the most doubt about other rows.")

@@ -1,0 +1,1 @@
+"""Accuracy for each answer: our strategies beside GraphLearning and scikit-activeml."""
