@@ -25,6 +25,7 @@ from laal_widgets.strategies.ams.objectives import Point
 ROWS, LARGE_ROWS = 2000, 50_000
 WARM_UP, TIMED, TIMED_DENSE = 20, 30, 5
 ALPHA = 0.99
+PROMPT_SECONDS = 0.2
 
 
 class DenseAMS:
@@ -104,6 +105,13 @@ def against_dense(name: str, points: Floats, truth: Ints) -> list[dict[str, Any]
     ]
 
 
+def on_the_demo() -> dict[str, Any]:
+    points, truth = lw.datasets.xor()
+    times = answer_times(lw.Learner(points, strategy="ams-loo"), truth, WARM_UP + TIMED)
+    what = f'an "ams-loo" answer, XOR {len(truth):,}, against what still feels prompt'
+    return _row(what, statistics.mean(times[WARM_UP:]), PROMPT_SECONDS, "s", 1)
+
+
 def at_scale() -> dict[str, Any]:
     """tracemalloc sees NumPy's arrays, where an n × n matrix would be, but not SuperLU's own."""
     points, truth = lw.datasets.xor(LARGE_ROWS)
@@ -119,6 +127,7 @@ def measure() -> list[dict[str, Any]]:
     return [
         *against_dense(f"XOR {ROWS:,}", *lw.datasets.xor(ROWS)),
         *against_dense(f"{ROWS:,} × 18", *lw.datasets.xor(ROWS, cells=2, dimensions=18)),
+        on_the_demo(),
         at_scale(),
     ]
 
@@ -133,5 +142,5 @@ def _row(what: str, ours: float, baseline: float, unit: str, target: float) -> d
 
 if __name__ == "__main__":
     for line in measure():
-        text = "{what}: {ours:.3g} against {baseline:.3g} {unit}, {ratio:.0f}× (target {target}×)"
+        text = "{what}: {ours:.3g} against {baseline:.3g} {unit}, {ratio:.3g}× (target {target}×)"
         print(text.format(**line))
