@@ -25,7 +25,7 @@ def main() -> None:
 
     bundle = contents(package / "static", "**/*")
     assert bundle, "the bundle is missing"
-    assert bundle == contents(CHECKOUT / "laal_widgets/static", "**/*"), "the bundle differs"
+    assert bundle == contents(CHECKOUT / "laal_widgets/static", "**/*"), "is the bundle committed?"
 
     command = Path(sys.executable).with_name("laal-widgets")
     subprocess.run([command, "demo", "lessons", "--no-open"], check=True)
