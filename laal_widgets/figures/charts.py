@@ -43,7 +43,7 @@ def run_charts(series: Sequence[Series]) -> list[Chart]:
     powers |= {"tick0": 1, "dtick": math.ceil(decades / 3)}
     has_truth = any(point.get("accuracy") is not None for one in series for point in one.curve)
     charts = [
-        _measure(series, "accuracy", "Accuracy on unanswered rows", percent)
+        _measure(series, "accuracy", "Accuracy on the rest", percent)
         if has_truth
         else _measure(
             series, "flips", "Predictions changed by each answer", {"rangemode": "tozero"}
@@ -143,7 +143,8 @@ def _trust(curve: list[Measures]) -> Spec:
         for name, colour in zip(names, SERIES_COLOURS * 3, strict=False)
     ]
     axis = {"tickformat": ".0%", "range": [0, 1]}
-    return {"data": data, "layout": _layout(axis, True, curve[-1]["answers"])}
+    beside = {"legend": {"x": 1, "y": 0.5, "yanchor": "middle"}}
+    return {"data": data, "layout": _layout(axis, True, curve[-1]["answers"]) | beside}
 
 
 def _trace(name: str) -> Callable[[Measures], float | None]:

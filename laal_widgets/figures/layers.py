@@ -77,6 +77,13 @@ def agreement_picture(belief: Belief, run: Run, caption: str) -> Picture:
     return Picture(shading.by_agreement(belief, run.state.colours), legend)
 
 
+def verdict_picture(run: Run, caption: str) -> Picture:
+    """Each point in the solid colour of its predicted class, however narrowly that won."""
+    slots = shading.class_slots(run.state.colours, run.predicted)
+    shades = shading.shades(slots, shading.SOLID, run.predicted >= 0)
+    return Picture(shades, Legend(caption, "unreached"))
+
+
 def _quantity(values: Floats | Ints, shown: Bools, caption: str, faint: str = "") -> Picture:
     shades, low, high = shading.by_quantity(values, shown)
     return Picture(shades, Legend(caption, faint, f"{low:,.4g}", f"{high:,.4g}", classes=False))

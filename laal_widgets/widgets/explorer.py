@@ -21,8 +21,9 @@ if TYPE_CHECKING:
 class Explorer(anywidget.AnyWidget):
     """One or more learners on linked maps. It goes wherever an ipywidget does."""
 
-    _esm = SCRIPT
-    _css = STYLE
+    # As text: given paths, anywidget watches them, and its watcher keeps every widget alive.
+    _esm = SCRIPT.read_text(encoding="utf-8")
+    _css = STYLE.read_text(encoding="utf-8")
 
     def __init__(self, scene: Scene) -> None:
         self._scene = scene

@@ -2,6 +2,7 @@
 
 import pytest
 from lab import Lab, chromium, close_notebooks
+from standin import StandIn
 
 
 @pytest.fixture(scope="session")
@@ -21,3 +22,18 @@ def tidy_notebooks():
     """A module's tests may share pages, but its pages and kernels end with it."""
     yield
     close_notebooks()
+
+
+@pytest.fixture
+def show(browser):
+    """Show a widget on a page of its own, without Jupyter. A script error fails the test."""
+    views = []
+
+    def open_page(widget, **options):
+        views.append(StandIn(browser, widget, **options))
+        return views[-1]
+
+    yield open_page
+    for view in views:
+        view.page.close()
+    assert [error for view in views for error in view.errors] == []

@@ -15,7 +15,7 @@ export function Charts() {
     session.steer("seek", { step });
   };
   return (
-    <div class="lw-charts" data-count={charts?.length}>
+    <div class="lw-charts">
       {charts?.map((chart) => (
         <Plot
           key={chart.name}

@@ -59,7 +59,7 @@ export function Plot({ chart, cursor, onStep, children }: PlotProps) {
   }, [plotly, chart, cursor, width, ui.theme]);
 
   return (
-    <figure class="lw-chart" data-name={chart.name}>
+    <figure class="lw-chart" data-name={chart.name} data-wide={!!chart.figure.layout.showlegend}>
       <figcaption>
         <span class="lw-name">{chart.title}</span>
         {children}
@@ -80,7 +80,7 @@ function themed({ figure: { layout } }: Chart, theme: Theme, cursor: number | nu
     xaxis: { ...layout.xaxis, ...axis },
     yaxis: { ...layout.yaxis, ...axis },
     shapes: [...(layout.shapes ?? []), ...(cursor === null ? [] : [mark])],
-    margin: { l: 46, r: 8, t: layout.showlegend ? 20 : 6, b: 34 },
+    margin: { l: 46, r: 8, t: 6, b: 34 },
     font: { color: text, size: 11, family: "system-ui, sans-serif" },
     paper_bgcolor: "rgba(0,0,0,0)",
     plot_bgcolor: "rgba(0,0,0,0)",

@@ -11,7 +11,9 @@ export function PaneHeader({ index }: { index: number }) {
   const several = scene.panes.length > 1;
   const { strategies, seriesColours } = scene.constants;
   const switchable = shows(scene, "strategy") && pane.role !== "player" && !scene.blind;
-  const canLead = several && !scene.replay && scene.mode !== "game";
+  const crowded = scene.panes.length > 2;
+  const leadMatters = scene.mode === "shared" || scene.panes.some(({ role }) => role === "branch");
+  const canLead = several && leadMatters && !scene.replay;
   return (
     <div class="lw-pane-header">
       <span class="lw-strategy">
@@ -58,7 +60,8 @@ export function PaneHeader({ index }: { index: number }) {
         </span>
       )}
       <span class="lw-counts">
-        <b>{plural(pane.answers, "answer")}</b> · {percent(pane.reached)} reached
+        <b>{plural(pane.answers, "answer")}</b>
+        {(!crowded || pane.accuracy === null) && ` · ${percent(pane.reached)} reached`}
         {pane.accuracy !== null && ` · ${percent(pane.accuracy, 1)} right`}
       </span>
     </div>

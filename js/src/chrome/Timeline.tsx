@@ -22,7 +22,7 @@ function stripes(phases: string): string {
     const [from, to] = [index, index + run.length].map((end) => `${(100 * end) / length}%`);
     return `${TINTS[phase] ?? "var(--lw-muted)"} ${from} ${to}`;
   });
-  return stops.length ? `linear-gradient(90deg,${stops})` : "var(--lw-line)";
+  return stops.length ? `linear-gradient(90deg,${stops})` : "linear-gradient(var(--lw-line) 0 0)";
 }
 
 export function Timeline() {

@@ -115,7 +115,7 @@ def try_sigma(scene: Scene, pane: int, sigma: float) -> Json:
     trial = Run(run.setting, run.journal, replace(_ams(run), sigma=sigma))
     accuracy = trial.measures()["accuracy"]
     caption = f"With σ = {sigma:.3g}" + ("." if accuracy is None else f": accuracy {accuracy:.1%}.")
-    return layers.agreement_picture(trial.belief, run, caption)._asdict()
+    return layers.verdict_picture(trial, caption)._asdict()
 
 
 def _contributions(inside: Classification, row: int, number: int) -> Json:

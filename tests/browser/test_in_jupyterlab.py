@@ -1,0 +1,159 @@
+"""The whole path, from a real key press to a real kernel and back to the pixels."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+from standin import View
+
+XOR = """\
+import laal_widgets as lw
+X, y = lw.datasets.xor()
+w = lw.explore(X, truth=y)
+w"""
+
+ANSWERS = "w.learner.history[['row', 'label']].values"
+
+
+@pytest.fixture(scope="module")
+def notebook(lab):
+    return lab.new_notebook([XOR, "untouched = 1"])
+
+
+@pytest.fixture
+def view(notebook):
+    notebook.run(0)
+    view = View(notebook.widget())
+    view.expect_step(0)
+    yield view
+    assert notebook.errors == []
+
+
+def test_answer_by_mouse_and_key_then_undo_play_and_reload(notebook, view):
+    outside = []
+    notebook.page.on("request", lambda r: r.url.startswith("http") and outside.append(r.url))
+    first = view.asked_row()
+    assert (first, view.coloured()) == (notebook.evaluate("w.learner.ask().row"), 0)
+    view.page.wait_for_function("!document.querySelector('.lw-ring').getAnimations().length")
+    view.page.mouse.click(*view.ring_centre())
+    view.choice("1", within=".lw-popover").click()
+    view.expect_step(1)
+    assert notebook.evaluate(ANSWERS) == [[first, 1]]
+    assert view.coloured() > 0
+
+    second, before = view.asked_row(), view.pixels()
+    view.page.keyboard.press("0")
+    view.expect_step(2)
+    assert notebook.evaluate(ANSWERS) == [[first, 1], [second, 0]]
+    assert not np.array_equal(view.pixels(), before)
+
+    view.page.keyboard.press("u")
+    view.expect_step(1)
+    assert (notebook.evaluate(ANSWERS), view.asked_row()) == ([[first, 1]], second)
+
+    view.control("Speed").select_option("fast")
+    view.button("Play").click()
+    expect(view.root.locator(".lw-phases")).to_have_attribute("data-phase", "refinement")
+    view.button("Pause").click()
+    view.button("To the start").click()  # the kernel works in order, so play's last step is done
+    expect(view.root.locator(".lw-step")).to_contain_text("step 0 of")
+    view.button("To the present").click()
+    steps = notebook.evaluate("len(w.learner.history)")
+    view.expect_step(steps)
+    expect(view.root.locator(".lw-chart .scatterlayer .trace")).to_have_count(3)
+    painted = view.coloured()
+
+    notebook.reload()
+    view = View(notebook.widget())
+    view.expect_step(steps)
+    assert view.asked_row() == notebook.evaluate("w.learner.ask().row")
+    assert view.coloured() == pytest.approx(painted, rel=0.3)
+    view.press("1")
+    view.expect_step(steps + 1)
+    assert [url for url in outside if not url.startswith("http://127.0.0.1:")] == []
+
+
+def test_keys_stay_in_the_widget_and_only_while_it_has_focus(notebook, view):
+    cells = notebook.sources()
+    view.page.mouse.click(*view.on_map(0.01, 0.5))
+    for key in ("1", "x", "d", "d", "z", "m", "b"):
+        view.page.keyboard.press(key)
+    view.expect_step(1)
+    view.page.keyboard.press("/")
+    view.page.keyboard.type("1 dd")
+    expect(view.control("Class name")).to_have_value("1 dd")
+    assert notebook.sources() == cells
+    expect(view.page.locator(".jp-MarkdownCell")).to_have_count(0)
+
+    notebook.cell(1).locator(".cm-content").click()
+    view.page.keyboard.type("0")
+    assert notebook.sources()[1] == "untouched = 10"
+    assert notebook.evaluate("len(w.learner.history)") == 1
+
+
+def test_python_and_the_theme_reach_the_picture(notebook, view):
+    notebook.execute("for row in range(30): w.learner.tell(row, y[row])")
+    view.expect_step(30)
+    assert view.pixels()[2, 2].min() > 240
+    notebook.set_theme("dark")
+    expect(view.root).to_have_attribute("data-theme", "dark")
+    view.page.wait_for_function(
+        """document.querySelector(".laal-widgets canvas")
+            .getContext("2d").getImageData(2, 2, 1, 1).data[0] < 40"""
+    )
+    notebook.set_theme("light")
+
+
+def test_running_the_cell_again_leaves_one_live_widget(notebook, view):
+    for _ in range(5):
+        notebook.run(0)
+    View(notebook.widget()).press("1")
+    notebook.wait_for("len(w.learner.history) == 1")
+    notebook.execute("import gc; gc.collect()")
+    # IPython's own cache of outputs may still hold the old ones, but they are closed.
+    assert (
+        notebook.evaluate(
+            "sum(type(o).__name__ == 'Explorer' and o.comm is not None for o in gc.get_objects())"
+        )
+        == 1
+    )
+
+
+def test_label_restart_resume_and_export_inside_a_box(lab):
+    words = ["card charged twice", "cannot log in", "parcel is late"]
+    tickets = pd.DataFrame({"body": [f"{words[i % 3]} on day {i}" for i in range(45)]})
+    tickets.to_csv(lab.folder / "tickets.csv", index=False)
+    notebook = lab.new_notebook(
+        [
+            "import ipywidgets, laal_widgets as lw\n"
+            "w = lw.explore('tickets.csv', text='body', store='tickets.laal')\n"
+            "ipywidgets.VBox([ipywidgets.Label('Tickets'), ipywidgets.HBox([w])])"
+        ]
+    )
+    notebook.run(0)
+    view, given = View(notebook.widget()), {}
+    for step, name in enumerate(["billing", "=1+1", "billing"], 1):
+        given[view.asked_row()] = name
+        view.press("/")
+        view.page.keyboard.type(name + "\n")
+        view.expect_step(step)
+    expect(view.root.locator(".lw-save")).to_have_text("saved ✓")
+    following, picture = view.asked_row(), view.root.locator(".lw-counts").inner_text()
+
+    notebook.restart_kernel()
+    view.press("1")
+    expect(view.root.get_by_role("alert")).to_contain_text("Disconnected")
+    expect(view.root.locator(".lw-save")).to_have_text("disconnected")
+    assert view.asked_row() == following
+
+    notebook.run(0)
+    view = View(notebook.widget())
+    expect(view.root.locator(".lw-save")).to_have_text("saved ✓")
+    assert (view.asked_row(), view.root.locator(".lw-counts").inner_text()) == (following, picture)
+    view.open_tool("Export")
+    with view.page.expect_download() as download:
+        view.button("Excel").click()
+    assert download.value.suggested_filename == "tickets-labelled.xlsx"
+    exported = pd.read_excel(download.value.path())
+    assert exported.body.tolist() == tickets.body.tolist()
+    assert exported.label[exported.source == "answered"].to_dict() == given
