@@ -1,13 +1,11 @@
 """One AMS answer (the descent on σ, then the query) against a dense transcription of the paper.
 
-Alone: python -m benchmarks.speed.ams
+Alone: python -m benchmarks.speed --only ams
 """
 
 import math
 import statistics
-import time
 import tracemalloc
-from collections.abc import Callable
 from functools import lru_cache, partial
 from typing import Any
 
@@ -17,6 +15,7 @@ from scipy.spatial.distance import cdist
 from scipy.special import expit
 
 import laal_widgets as lw
+from benchmarks.speed.measuring import Row, answer, row, seconds
 from laal_widgets.arrays import Floats, Ints
 from laal_widgets.strategies.ams.descent import descend
 from laal_widgets.strategies.ams.ladder import RUNGS
@@ -68,24 +67,11 @@ class DenseAMS:
         return factor, smoother * (lengths - means[:, None] - means)
 
 
-def seconds(action: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    action()
-    return time.perf_counter() - start
-
-
-def answer(learner: lw.Learner, truth: Ints) -> None:
-    query = learner.ask()
-    assert query is not None
-    learner.tell(query.row, int(truth[query.row]))
-    learner.ask()
-
-
 def answer_times(learner: lw.Learner, truth: Ints, count: int) -> list[float]:
     return [seconds(partial(answer, learner, truth)) for _ in range(count)]
 
 
-def against_dense(name: str, points: Floats, truth: Ints) -> list[dict[str, Any]]:
+def against_dense(name: str, points: Floats, truth: Ints) -> list[Row]:
     """The mean time, so that the answers at which σ moves far are counted too."""
     learners = {strategy: lw.Learner(points, strategy=strategy) for strategy in ("ams", "ams-loo")}
     ours = {
@@ -94,25 +80,25 @@ def against_dense(name: str, points: Floats, truth: Ints) -> list[dict[str, Any]
     }
     history = learners["ams"].history
     dense, y, times = DenseAMS(points, history.iloc[WARM_UP].to_dict()), np.zeros(len(truth)), []
-    for step, row in enumerate(history["row"][: WARM_UP + TIMED_DENSE]):
-        y[row] = 2 * truth[row] - 1
+    for step, asked in enumerate(history["row"][: WARM_UP + TIMED_DENSE]):
+        y[asked] = 2 * truth[asked] - 1
         if step >= WARM_UP - 1:
             times.append(seconds(partial(dense.answer, y)))
     baseline = statistics.mean(times[1:])  # the first only settles its σ
     return [
-        _row(f'an "{strategy}" answer, {name}', taken, baseline, "s", 20)
+        row(f'an "{strategy}" answer, {name}', taken, baseline, "s", 20)
         for strategy, taken in ours.items()
     ]
 
 
-def on_the_demo() -> dict[str, Any]:
+def on_the_demo() -> Row:
     points, truth = lw.datasets.xor()
     times = answer_times(lw.Learner(points, strategy="ams-loo"), truth, WARM_UP + TIMED)
     what = f'an "ams-loo" answer, XOR {len(truth):,}, against what still feels prompt'
-    return _row(what, statistics.mean(times[WARM_UP:]), PROMPT_SECONDS, "s", 1)
+    return row(what, statistics.mean(times[WARM_UP:]), PROMPT_SECONDS, "s", 1)
 
 
-def at_scale() -> dict[str, Any]:
+def at_scale() -> Row:
     """tracemalloc sees NumPy's arrays, where an n × n matrix would be, but not SuperLU's own."""
     points, truth = lw.datasets.xor(LARGE_ROWS)
     tracemalloc.start()
@@ -120,27 +106,13 @@ def at_scale() -> dict[str, Any]:
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     what = f"AMS's arrays over 10 answers, XOR {LARGE_ROWS:,}, against one n × n matrix"
-    return _row(what, peak / 1e6, LARGE_ROWS**2 * 8 / 1e6, "MB", 1)
+    return row(what, peak / 1e6, LARGE_ROWS**2 * 8 / 1e6, "MB", 1)
 
 
-def measure() -> list[dict[str, Any]]:
+def measure() -> list[Row]:
     return [
         *against_dense(f"XOR {ROWS:,}", *lw.datasets.xor(ROWS)),
         *against_dense(f"{ROWS:,} × 18", *lw.datasets.xor(ROWS, cells=2, dimensions=18)),
         on_the_demo(),
         at_scale(),
     ]
-
-
-def _row(what: str, ours: float, baseline: float, unit: str, target: float) -> dict[str, Any]:
-    ratio = baseline / ours
-    return {
-        "what": what, "ours": ours, "baseline": baseline,
-        "unit": unit, "ratio": ratio, "target": target,
-    }  # fmt: skip
-
-
-if __name__ == "__main__":
-    for line in measure():
-        text = "{what}: {ours:.3g} against {baseline:.3g} {unit}, {ratio:.3g}× (target {target}×)"
-        print(text.format(**line))

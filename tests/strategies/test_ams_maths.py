@@ -150,14 +150,15 @@ def test_the_shortlist_holds_nearly_the_best_exact_gain(share, dimensions):
 
 @pytest.mark.parametrize("alpha", [0.1, 0.99, 0.999])
 def test_the_solvers_agree(alpha):
+    sides = X * [0, 1e-200, 1]
     smoother = Model(edges_of(Space(X), "knn", 10), 0.3, alpha).smoother
-    expected = np.linalg.solve(np.eye(80) - alpha * smoother.toarray(), X)
+    expected = np.linalg.solve(np.eye(80) - alpha * smoother.toarray(), sides)
     for solver in [
         solvers.Cholesky(smoother.toarray(), alpha),
         solvers.SparseFactor(smoother, alpha),
         solvers.ConjugateGradients(smoother, alpha),
     ]:
-        np.testing.assert_allclose(solver.solve(X), expected, rtol=0, atol=1e-7)
+        np.testing.assert_allclose(solver.solve(sides), expected, rtol=0, atol=1e-7)
 
 
 def test_evidence_below_the_solvers_error_still_names_the_nearer_answer():

@@ -53,7 +53,7 @@ def published_gains(fit: Fit, allowed: Bools) -> tuple[Floats, Ints]:
     On a sparse graph an estimate of B_kk draws up the shortlist, whose gains are then made exact.
     """
     f = one_against_all(fit.mass)
-    by = -fit.model.slope_of(f)
+    by = -fit.model.slope_of(f, ROUGH)
     if isinstance(fit.model.edges, DenseEdges):
         gains = expected_gain(f, by, fit.model.b_diagonal)
         return gains, _best(gains, allowed)
@@ -67,7 +67,7 @@ def published_gains(fit: Fit, allowed: Bools) -> tuple[Floats, Ints]:
 def repaired_gains(fit: Fit, allowed: Bools) -> tuple[Floats, Ints]:
     """|By| times the uncertainty 1 − |f| / m for every row, and the shortlist, best first."""
     f, evidence = one_against_all(fit.mass), fit.mass.sum(axis=1)
-    gains = np.abs(fit.model.slope_of(f)).sum(axis=1) * (1 - agreement(f, evidence))
+    gains = np.abs(fit.model.slope_of(f, ROUGH)).sum(axis=1) * (1 - agreement(f, evidence))
     return gains, _best(gains, allowed)
 
 
