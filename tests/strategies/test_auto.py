@@ -89,8 +89,8 @@ def test_evidence_fades_away_from_the_answers():
 
 def test_undo_and_a_fresh_start_give_the_same_bits():
     points, truth = lw.datasets.xor(300)
-    learner = played(points, truth, 45)
-    for _ in range(10):
+    learner = played(points, truth, 69)
+    for _ in range(7):
         learner.undo()
         fresh = told(points, truth, learner.history["row"], classes=learner.classes)
         np.testing.assert_array_equal(learner.hypothesis, fresh.hypothesis)

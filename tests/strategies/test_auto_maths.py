@@ -8,6 +8,7 @@ from scipy.spatial.distance import cdist, pdist
 
 from laal_widgets.graph.space import Space
 from laal_widgets.strategies.auto import spectrum, trust, views
+from laal_widgets.strategies.auto.calibration import gap_scale
 from laal_widgets.strategies.auto.kernels import ALL, Blend, Laplacian, Linear, Matern
 from laal_widgets.strategies.auto.process import Process
 
@@ -40,7 +41,7 @@ def test_a_kernels_blocks_are_those_of_its_formula(kernel, dense):
 
 
 def test_the_process_is_the_textbook_posterior_after_any_history():
-    process = Process(Matern(POINTS, 2.0), 0.1, settled=70, capacity=100)
+    process = Process(Matern(POINTS, 2.0), 0.1, capacity=100)
     rng = np.random.default_rng(1)
     order, everything = rng.permutation(150), np.arange(150)
     for rows in (
@@ -50,16 +51,29 @@ def test_the_process_is_the_textbook_posterior_after_any_history():
         np.r_[order[:71], order[100:120]],
         order[5:80],
     ):
-        process.condition(rows)
-        targets = rng.normal(size=(len(rows), 2)).astype(np.float32)
+        targets = POINTS[rows, :2]
         solved = np.linalg.solve(MATERN[rows][:, rows] + 0.1 * np.eye(len(rows)), MATERN[rows])
         covariance = MATERN - MATERN[:, rows] @ solved
-        means = process.whiten(targets).T @ process.basis
-        np.testing.assert_allclose(means, targets.T @ solved, atol=1e-3)
-        np.testing.assert_allclose(process.variance(), covariance.diagonal() + 0.1, atol=1e-4)
+        fit = process.fit(rows, targets)
+        np.testing.assert_allclose(fit.means, targets.T @ solved, atol=1e-3)
+        np.testing.assert_allclose(fit.variance, covariance.diagonal() + 0.1, atol=1e-4)
         np.testing.assert_allclose(
             process.covariance(rows, everything), covariance[rows], atol=1e-4
         )
+
+
+def test_confident_mistakes_widen_the_error_bars():
+    signs = np.resize([1.0, -1.0], 60)
+    targets = np.c_[signs, -signs] / 2
+
+    def widening(foreseen):
+        surprises = targets - foreseen
+        unwidened = np.sqrt(2 * np.square(surprises).sum() / 60)
+        return gap_scale(targets, surprises, np.ones(60)) / unwidened
+
+    at_chance = np.resize([-1, -1, 1, 1], 60)[:, None] * targets
+    assert widening(0.5 * targets) < 0.8
+    assert widening(at_chance) > 2
 
 
 def test_the_weights_climb_to_the_likeliest_blend(monkeypatch):

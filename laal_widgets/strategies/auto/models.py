@@ -28,7 +28,9 @@ def _build(space: Space) -> list[Model]:
     features = unit_rows(space.features)[0] if space.metric == "cosine" else space.features
     points = views.standardised(views.narrowed(features))
     weights, neighbours = space.weights(), space.neighbours()
-    values, vectors = spectrum.smoothest(weights, int(np.clip(space.n // 16, 128, 192)))
+    # Squaring favours the nearest neighbours, which cross between classes least.
+    sharpened = weights**2 if space.graph is None else weights
+    values, vectors = spectrum.smoothest(sharpened, int(np.clip(space.n // 16, 128, 192)))
     principal = views.principal(points)
     models = [
         Model("graph", 0.15, Linear(spectrum.embedding(values, vectors, 0.02))),

@@ -7,9 +7,10 @@ import numpy as np
 
 from laal_widgets.arrays import Floats, Ints
 from laal_widgets.strategies import diffusion
+from laal_widgets.strategies.auto.calibration import gap_scale
 from laal_widgets.strategies.auto.models import models_of
 from laal_widgets.strategies.auto.process import Process
-from laal_widgets.strategies.auto.trust import Trust, learn_trust
+from laal_widgets.strategies.auto.trust import TRUST_ANSWERS, Trust, learn_trust
 from laal_widgets.strategies.protocol import Problem
 
 # The process holds a number for each answer and row: at most 1.2 GB.
@@ -31,44 +32,45 @@ class Posterior(NamedTuple):
     """The standard deviation of the gap between two of a row's `means`."""
 
 
-def checkpoints(answers: int) -> tuple[int, int]:
-    """The counts of answers at which trust was last learned, and will next be.
+def last_checkpoint(answers: int, capacity: int) -> int:
+    """The number of answers at which trust was last learned.
 
-    New trust means a new process, which costs more as the answers grow, so it comes more rarely.
+    New trust means a new process, at a cost that grows with the answers. So it comes ever more
+    rarely, and past `TRUST_ANSWERS` only when the process is full and needs a new sample of them.
     """
     last, following = 0, 1
     while following <= answers:
-        last, following = following, math.ceil(following * (1.15 if following < 128 else 1.5))
-    return last, following
+        if not TRUST_ANSWERS < following <= capacity:
+            last = following
+        following = math.ceil(following * (1.15 if following < 128 else 1.5))
+    return last
 
 
 def infer(problem: Problem) -> Posterior:
-    settled, following = checkpoints(len(problem.rows))
-    # Known labels often come sorted by class, and only the first of them may be used.
-    order = np.r_[np.random.default_rng(0).permutation(settled), settled : len(problem.rows)]
+    capacity = min(problem.space.n, MOST_ANSWERS, MOST_ENTRIES // problem.space.n)
+    checkpoint = last_checkpoint(len(problem.rows), capacity)
+    order = np.arange(len(problem.rows))
+    if len(order) > capacity:  # only the first will fit, and known labels often come sorted
+        checkpoint = max(checkpoint, capacity)
+        order[:checkpoint] = np.random.default_rng(0).permutation(checkpoint)
     rows, labels = problem.rows[order], problem.labels[order]
-    capacity = min(following, MOST_ANSWERS, MOST_ENTRIES // problem.space.n)
 
-    key = (rows[:settled].tolist(), labels[:settled].tolist())
+    key = (rows[:checkpoint].tolist(), labels[:checkpoint].tolist())
     if problem.scratch.get("auto", [None])[0] != key:
         problem.scratch.pop("auto", None)
-        trust = learn_trust(models_of(problem.space), rows[:settled], labels[:settled])
-        process = Process(trust.kernel, trust.noise, min(settled, capacity), capacity)
-        problem.scratch["auto"] = key, trust, process
+        trust = learn_trust(models_of(problem.space), rows[:checkpoint], labels[:checkpoint])
+        room = min(capacity, 2 * checkpoint + 1) if 2 * checkpoint < TRUST_ANSWERS else capacity
+        problem.scratch["auto"] = key, trust, Process(trust.kernel, trust.noise, room)
     _, trust, process = problem.scratch["auto"]
 
     classes = np.unique(labels)
     targets = (labels[:, None] == classes).astype(np.float32) - 1 / max(1, len(classes))
-    process.condition(rows[:capacity])
-    whitened = process.whiten(targets[:capacity])
-    means = whitened.T @ process.basis
-    means -= BALANCE * means.mean(axis=1, keepdims=True)
+    fit = process.fit(rows[:capacity], targets[:capacity])
+    means = fit.means - BALANCE * fit.means.mean(axis=1, keepdims=True)
     if len(rows) > capacity:
         means += _spread_residuals(problem, rows, targets - means[:, rows].T).T
-    variance = process.variance()
-    freedom = len(whitened) * (len(classes) - 1)
-    amplitude = float(np.square(whitened).sum()) / freedom if freedom > 0 else 1.0
-    return Posterior(process, trust, classes, means, variance, np.sqrt(2 * amplitude * variance))
+    spread = gap_scale(targets[:capacity], fit.surprises, fit.deviations) * np.sqrt(fit.variance)
+    return Posterior(process, trust, classes, means, fit.variance, spread)
 
 
 def _spread_residuals(problem: Problem, rows: Ints, residuals: Floats) -> Floats:

@@ -10,8 +10,6 @@ from laal_widgets.strategies.auto.posterior import Posterior
 SHORTLIST = 100
 WITNESSES = 300
 GREEDY_PICKS = 25
-FOCUS = 2.0
-OWN = 1.0
 
 
 def most_informative(
@@ -24,7 +22,7 @@ def most_informative(
     """
     rows = np.flatnonzero(allowed)
     if len(rows) > SHORTLIST:  # a sample without replacement, weighted by doubt
-        waits = rng.exponential(size=len(rows)) / doubt[rows] ** FOCUS
+        waits = rng.exponential(size=len(rows)) / doubt[rows] ** 2
         rows = np.sort(rows[np.argpartition(waits, SHORTLIST)[:SHORTLIST]])
     if not len(rows):
         return
@@ -36,7 +34,7 @@ def most_informative(
     left = np.ones(len(rows), dtype=bool)
     for _ in range(min(GREEDY_PICKS, len(rows))):
         settled = (covariance[:, len(rows) :] ** 2 * shares).sum(axis=1) / variance + doubt[rows]
-        best = int(np.argmax(np.where(left, settled * doubt[rows] ** OWN, -1)))
+        best = int(np.argmax(np.where(left, settled * doubt[rows], -1)))
         yield int(rows[best])
         left[best] = False
         step = covariance[best] / np.sqrt(variance[best])

@@ -17,7 +17,6 @@ from laal_widgets.strategies.protocol import Belief, Problem, Query
 # A logistic curve this steep is close to the normal distribution function.
 PROBIT_SLOPE = 1.7
 LEAST_DOUBT = 1e-12
-TEMP = 1.5
 # One query in OFTEN looks for a new class within RECENT answers of the last, then one in SELDOM.
 OFTEN, RECENT, SELDOM = 2, 10, 8
 
@@ -101,6 +100,6 @@ def _doubt(problem: Problem, posterior: Posterior) -> Floats:
         for means in posterior.means[2:]:
             second = np.maximum(second, np.minimum(best, means))
             best = np.maximum(best, means)
-        doubt = ndtr((second - best) / posterior.spread / TEMP)
+        doubt = ndtr((second - best) / posterior.spread)
     doubt[problem.rows] = 0
     return np.asarray(doubt.astype(float) + LEAST_DOUBT)

@@ -15,7 +15,7 @@ LEAST_NOISE = 0.003
 PRIOR_STRENGTH = 2.0
 ITERATIONS = 10
 NEGLIGIBLE = 0.01
-MOST_ANSWERS = 512
+TRUST_ANSWERS = 512
 
 
 class Trust(NamedTuple):
@@ -26,7 +26,7 @@ class Trust(NamedTuple):
 
 
 def learn_trust(models: list[Model], rows: Ints, labels: Ints) -> Trust:
-    rows, labels = rows[:MOST_ANSWERS], labels[:MOST_ANSWERS]
+    rows, labels = rows[:TRUST_ANSWERS], labels[:TRUST_ANSWERS]
     priors = np.array([model.prior for model in models])
     weights = np.append(priors / priors.sum(), PRIOR_NOISE)
     classes = np.unique(labels)

@@ -1,7 +1,7 @@
 """Ways of seeing the rows, each a narrow single-precision matrix that needs no answers."""
 
 import numpy as np
-from scipy import sparse
+from scipy import linalg, sparse
 
 from laal_widgets.arrays import Floats, Matrix, Sparse
 from laal_widgets.graph.neighbours import Neighbours
@@ -43,9 +43,9 @@ def narrowed(features: Matrix) -> Floats:
     shape = (features.shape[0], min(MOST_COLUMNS, features.shape[0]))
     scores = np.random.default_rng(0).standard_normal(shape, dtype=np.float32)
     for _ in range(3):
-        scores = np.linalg.qr(scores)[0]
+        scores = linalg.qr(scores, mode="economic")[0]
         scores = project(features.T @ scores - np.outer(centre, scores.sum(axis=0)))
-    scores = np.linalg.qr(scores)[0]
+    scores = linalg.qr(scores, mode="economic")[0]
     axes = features.T @ scores - np.outer(centre, scores.sum(axis=0))
     variances, turns = np.linalg.eigh((axes.T @ axes).astype(float))
     return np.asarray(scores @ (turns * np.sqrt(np.maximum(variances, 0))).astype(np.float32))
