@@ -31,6 +31,8 @@ def prepare(extra: str = "") -> None:
     pip = [PYTHON, "-m", "pip", "install"]
     # uv is several times quicker, but only pip knows of a proxy or mirror set in pip.conf.
     uv = [PYTHON, "-m", "uv", "pip", "install", "--quiet", "--python", PYTHON]
+    if sys.dont_write_bytecode:  # or every kernel would compile its imports afresh
+        uv.append("--compile-bytecode")
     if not (
         (succeeds(*pip, "--quiet", "uv") and succeeds(*uv, *project)) or succeeds(*pip, *project)
     ):
