@@ -16,7 +16,8 @@ from laal_widgets.strategies.protocol import Problem
 # The process holds a number for each answer and row: at most 1.2 GB.
 MOST_ENTRIES = 300_000_000
 MOST_ANSWERS = 4096
-# Queries crowd the boundaries, so the answers misstate the classes' sizes. This evens them a bit.
+# Answers from the boundary of two classes say little of their sizes, so these are evened a bit.
+# With more classes the sizes are seldom alike, and evening them costs accuracy.
 BALANCE = 0.3
 
 
@@ -66,7 +67,8 @@ def infer(problem: Problem) -> Posterior:
     classes = np.unique(labels)
     targets = (labels[:, None] == classes).astype(np.float32) - 1 / max(1, len(classes))
     fit = process.fit(rows[:capacity], targets[:capacity])
-    means = fit.means - BALANCE * fit.means.mean(axis=1, keepdims=True)
+    balance = BALANCE if len(classes) == 2 else 0
+    means = fit.means - balance * fit.means.mean(axis=1, keepdims=True)
     if len(rows) > capacity:
         means += _spread_residuals(problem, rows, targets - means[:, rows].T).T
     spread = gap_scale(targets[:capacity], fit.surprises, fit.deviations) * np.sqrt(fit.variance)
