@@ -25,6 +25,8 @@ class _RoundReports(io.StringIO):
         for line in lines:
             if found := re.match(r"\s*(\d+)\s+/\s+(\d+)", line):
                 self._report(f"round {found[1]} of at most {found[2]}", None)
+            elif "forest" in line:
+                self._report("sorting the rows into trees", None)
         return len(text)
 
 

@@ -14,8 +14,13 @@ def rings(weights: Sparse, rows: Ints) -> Iterator[Ints]:
     while len(rows):
         seen[rows] = True
         yield rows
-        beyond = weights[rows].indices
-        rows = np.unique(beyond[~seen[beyond]])
+        # By hand, since `weights[rows]` and `np.unique` take several times as long.
+        ends = weights.indptr[rows + 1]
+        counts = ends - weights.indptr[rows]
+        edges = np.repeat(ends - counts.cumsum(dtype=np.intp), counts) + np.arange(counts.sum())
+        beyond = weights.indices[edges]
+        fresh = np.sort(beyond[~seen[beyond]])
+        rows = fresh[np.diff(fresh, prepend=-1) > 0]
 
 
 def hop_counts(weights: Sparse, rows: Ints, most: int) -> Floats:

@@ -36,7 +36,8 @@ def pack(space: Space, pca: Floats) -> Arrays:
 def lay_out(arrays: Arrays, fit: Fit, report: Report) -> Floats:
     """Every row's position. `fit(neighbours, start, seed)` may leave rows at NaN."""
     neighbours = Neighbours(arrays["indices"], arrays["distances"])
-    pca, seed = arrays["pca"], int(arrays["seed"])
+    pca: Floats = arrays["pca"]
+    seed = int(arrays["seed"])
     sample, among_sample = np.arange(len(pca)), neighbours
     if "sample" in arrays:
         report("Finding neighbours in a sample", None)
@@ -64,7 +65,7 @@ def _place_rest(
     *_, source = dijkstra(lengths, False, anchors, return_predecessors=True, min_only=True)
     cut_off = source < 0
     source[cut_off] = anchors[KDTree(pca[anchors]).query(pca[cut_off])[1]]
-    layout = layout[source]
+    layout[rest] = layout[source[rest]]
 
     near = np.where(listed, indices, np.arange(n)[:, None])[rest, :SETTLING_NEIGHBOURS]
     for _ in range(SETTLING_STEPS):

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,7 @@ MIN_DIST = 0.5
 def fit_umap(report: Report, neighbours: Neighbours, start: Floats, seed: int) -> Floats:
     report("Starting UMAP", None)
     _compile_on_demand()
-    from umap import UMAP
+    umap = import_module("umap")
 
     n, k = neighbours.indices.shape
     typical = neighbours.distances[np.isfinite(neighbours.distances)].mean() or 1.0
@@ -29,7 +30,7 @@ def fit_umap(report: Report, neighbours: Neighbours, start: Floats, seed: int) -
     distances = np.column_stack([np.zeros(n), neighbours.distances / typical]).astype(np.float32)
     start = (start - start.mean(axis=0)) / (start.std(axis=0).max() or 1.0)
     start = (start + np.random.default_rng(seed).normal(0, 1e-3, start.shape)).astype(np.float32)
-    model = UMAP(
+    model = umap.UMAP(
         n_neighbors=k + 1,
         precomputed_knn=(indices, distances),
         init=start,

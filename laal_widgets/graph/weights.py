@@ -55,7 +55,8 @@ def _medians_of_full_lists(own: Floats, distances: Floats, indices: Ints) -> Flo
         other = theirs[:, :, rank].copy()
         np.maximum(lower, np.minimum(mine, other), out=lower)
         np.minimum(upper, np.maximum(mine, other), out=upper)
-    return ((lower + upper) / 2).T
+    medians: Floats = (lower + upper) / 2
+    return medians.T
 
 
 def locally_scaled_weights(neighbours: Neighbours, printed: bool = False) -> Sparse:

@@ -21,11 +21,15 @@ class Tally:
         """Follow `belief`, and return how many unanswered rows changed their prediction."""
         rows: Ints | slice = slice(None)
         if belief.changed is not None:
-            rows = np.unique(np.concatenate([belief.changed, self._answered, problem.rows]))
+            # An answer that is taken back changes its row's entries, even if not its scores.
+            unlisted = np.isin(self._answered, belief.changed, invert=True, kind="table")
+            rows = np.concatenate([belief.changed, self._answered[unlisted]])
         self.predicted[problem.rows] = problem.labels
         earlier = self.predicted[rows].copy()
         scores, reached = belief.scores[rows], belief.reached[rows]
-        self.predicted[rows] = np.where(reached, scores.argmax(axis=1), UNREACHED)
+        # argmax is slow along so short an axis
+        best = scores[:, 1] > scores[:, 0] if scores.shape[1] == 2 else scores.argmax(axis=1)
+        self.predicted[rows] = np.where(reached, best, UNREACHED)
         self.predicted[problem.rows] = problem.labels
         self._margins[rows] = np.where(reached, margins(scores), np.inf)
         self._margins[problem.rows] = np.inf

@@ -17,6 +17,7 @@ WORTH_COMPILING = 400_000
 # The most memory that one learner spends on the steps of its diffusions.
 KEPT_STEPS_BYTES = 2**30
 
+_NOTHING: tuple[Any, Any] = (None, None)
 _loaded = threading.Event()
 
 
@@ -26,7 +27,7 @@ def classify(
     """LAClassifier's belief, or None where only the plain path can give it."""
     first_call = "laal" not in problem.scratch
     # Taken out while in use, so that an interrupt can't leave it half updated.
-    settings, classifier = problem.scratch.get("laal") or (None, None)
+    settings, classifier = problem.scratch.get("laal") or _NOTHING
     problem.scratch["laal"] = None
     if isinstance(sigma2, str):  # the median ties every edge to every answer
         return None
@@ -36,7 +37,8 @@ def classify(
         return None
     method = problem.n_classes, t, sigma2, adapt
     if settings != (problem.space, id(weights), compiled, method):
-        settings, classifier = (problem.space, id(weights), compiled, method), None
+        settings = problem.space, id(weights), compiled, method
+        del classifier  # before its successor takes as much memory again
         if compiled:
             classifier = _compiled_classifier(problem, weights, *method, keeps_steps)
         else:
@@ -48,7 +50,7 @@ def classify(
 
 def first_query(problem: Problem, belief: Belief) -> int | None:
     """The row that LAAL ranks first, if the compiled path's queue knows it."""
-    _, classifier = problem.scratch.get("laal") or (None, None)
+    _, classifier = problem.scratch.get("laal") or _NOTHING
     if getattr(classifier, "scores", None) is not belief.scores:
         return None
     row: int | None = classifier.queue.first(problem.candidates)

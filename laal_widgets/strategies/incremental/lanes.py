@@ -27,7 +27,7 @@ def _weighted_sum(lanes: int) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         unpacked = _unpack(context, builder, signature, arguments)
         kernel, tails, first, end, before, after, row, column = unpacked
-        total = cgutils.alloca_once_value(builder, ir.Constant(vector, None))
+        total = _zeros(builder, vector)
         with cgutils.for_range(builder, end, start=first) as loop:
             tail = builder.zext(builder.load(builder.gep(tails.data, [loop.index])), index)
             weight = builder.load(builder.gep(kernel.data, [loop.index]))
@@ -70,7 +70,7 @@ def _largest_gap(lanes: int) -> Any:
         def larger(a: Any, b: Any) -> Any:
             return builder.select(builder.fcmp_ordered(">", a, b), a, b)
 
-        largest = cgutils.alloca_once_value(builder, ir.Constant(vector, None))
+        largest = _zeros(builder, vector)
         with cgutils.for_range_slice(builder, index(0), width, index(lanes)) as (column, _):
             a, b = (
                 builder.load(_address(builder, table, r, column, vector), align=8) for r in (i, j)
@@ -94,6 +94,11 @@ def _unpack(context: Any, builder: Any, signature: Any, arguments: Any) -> list[
         else context.cast(builder, value, kind, types.int64)
         for kind, value in zip(signature.args, arguments, strict=True)
     ]
+
+
+def _zeros(builder: Any, vector: Any) -> Any:
+    variable: Any = cgutils.alloca_once_value
+    return variable(builder, ir.Constant(vector, None))
 
 
 def _address(builder: Any, table: Any, row: Any, column: Any, vector: Any) -> Any:

@@ -38,7 +38,7 @@ class OrderedGraph:
         work_a_row = max(1, len(self.tails) * columns // self.n)
         chunk = max(CHUNK_WORK // work_a_row, len(rows) // MOST_CHUNKS, 1)
         in_chunks(lambda part: work(rows[part], changed[part]), len(rows), chunk)
-        if rows is self.everything and self.is_most(np.count_nonzero(changed)):
+        if rows is self.everything and self.is_most(int(np.count_nonzero(changed))):
             return rows
         return rows[changed]
 

@@ -1,0 +1,92 @@
+"""What the speed benchmarks share: data, clocks, fresh processes and the rows of the table."""
+
+import multiprocessing
+import os
+import statistics
+import tempfile
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+
+import laal_widgets as lw
+from benchmarks.labels.sets import load
+from laal_widgets.arrays import Floats, Ints, Matrix
+
+T = TypeVar("T")
+Row = dict[str, Any]
+
+ANSWERS = 100
+
+
+def row(
+    what: str,
+    ours: float,
+    baseline: float | None,
+    unit: str,
+    target: float | None = None,
+) -> Row:
+    """`ratio` is baseline ÷ ours, and meets `target` when it is at least that."""
+    ratio = None if baseline is None else baseline / ours
+    return {"what": what, "ours": ours, "baseline": baseline, "unit": unit} | {
+        "ratio": ratio,
+        "target": target,
+    }
+
+
+def seconds(action: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    action()
+    return time.perf_counter() - start
+
+
+def median_seconds(action: Callable[[], object], repeats: int) -> float:
+    return statistics.median(seconds(action) for _ in range(repeats))
+
+
+def answer(learner: lw.Learner, truth: Ints) -> None:
+    query = learner.ask()
+    assert query is not None
+    learner.tell(query.row, int(truth[query.row]))
+    learner.ask()
+
+
+def answer_seconds(learner: lw.Learner, truth: Ints, count: int = ANSWERS) -> float:
+    """The median time of `tell` + `ask` over the second half of `count` answers."""
+    times = [seconds(lambda: answer(learner, truth)) for _ in range(count)]
+    return statistics.median(times[count // 2 :])
+
+
+def answers_of(learner: lw.Learner) -> tuple[Ints, Ints]:
+    return learner.history["row"].to_numpy(int), learner.history["label"].to_numpy(int)
+
+
+def noise_18(n: int) -> tuple[Floats, Ints]:
+    """SUSY's shape, at its hardest for a graph: 18 independent normal columns, two classes."""
+    points = np.random.default_rng(0).normal(size=(n, 18))
+    return points, (points[:, 0] + points[:, 1] * points[:, 2] > 0).astype(int)
+
+
+def real_set(name: str, folder: Path, rows: int = 10**9) -> tuple[Matrix, Ints]:
+    return load(name, folder, rows)[1:]
+
+
+def has_set(name: str, folder: Path | None) -> bool:
+    return folder is not None and (folder / f"{name}.csv.gz").exists()
+
+
+def in_fresh_process(function: Callable[..., T], *arguments: Any) -> T:
+    """So that no result owes anything to an earlier one's memory or cache."""
+    with (
+        tempfile.TemporaryDirectory() as cache,
+        ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process,
+    ):
+        return process.submit(_with_cache, cache, function, *arguments).result()
+
+
+def _with_cache(cache: str, function: Callable[..., T], *arguments: Any) -> T:
+    os.environ["LAAL_WIDGETS_CACHE"] = cache
+    return function(*arguments)
