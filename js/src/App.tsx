@@ -14,7 +14,11 @@ export function App({ session }: { session: Session }) {
     return (
       <>
         <Banners session={session} />
-        {!ui.error && <p class="lw-loading">Waiting for the kernel…</p>}
+        {!ui.error && (
+          <p class="lw-loading">
+            Waiting for the kernel… If it was restarted, run this cell again.
+          </p>
+        )}
       </>
     );
   }

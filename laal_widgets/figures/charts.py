@@ -16,6 +16,8 @@ OBJECTIVES = {"published": ("published Q", "#e0457b"), "loo": ("repaired", "#14a
 MUTED = "#8a8a96"
 # Descent steps are drawn for this many of the latest answers.
 DESCENTS_SHOWN = 100
+# A longer run is thinned: a chart has fewer pixels than this.
+MOST_POINTS = 600
 
 
 class Series(NamedTuple):
@@ -155,10 +157,11 @@ def _over_steps(
     title: str, curve: list[Measures], value: Callable[[Measures], float | None], colour: str
 ) -> Spec:
     """A point a step. `customdata` is the step, for a click to rewind to."""
-    answers = [point.get("answers") for point in curve]
-    line = _line(title, answers, [value(point) for point in curve], colour)
-    mode = "lines+markers" if len(curve) < 12 else "lines"
-    return line | {"customdata": list(range(len(curve))), "mode": mode}
+    last = len(curve) - 1
+    steps = [*range(0, last, 1 + last // MOST_POINTS), last]
+    points = [curve[step] for step in steps]
+    line = _line(title, [p.get("answers") for p in points], [value(p) for p in points], colour)
+    return line | {"customdata": steps, "mode": "lines+markers" if last < 11 else "lines"}
 
 
 def _line(title: str, x: Sequence[Any], y: Sequence[Any], colour: str, width: float = 2) -> Spec:

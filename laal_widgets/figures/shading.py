@@ -38,12 +38,12 @@ def by_agreement(belief: Belief, colours: list[int]) -> Shades:
     decades = np.log10(np.maximum(evidence, 10.0**-FADE_DECADES).astype(np.float32))
     fade = 1 + (1 - FAINTEST) * decades / FADE_DECADES
     strength = agreement(belief.scores, belief.evidence) * fade
-    return shades(class_slots(colours, belief.scores.argmax(axis=1)), strength, belief.reached)
+    return shades(class_slots(colours, _best(belief.scores)), strength, belief.reached)
 
 
 def by_raw_score(belief: Belief, colours: list[int]) -> Shades:
     sizes = margins(belief.scores)
-    slots = class_slots(colours, belief.scores.argmax(axis=1))
+    slots = class_slots(colours, _best(belief.scores))
     return shades(slots, sizes / (sizes.max() or 1), belief.reached)
 
 
@@ -51,3 +51,8 @@ def by_quantity(values: Floats | Ints, shown: Bools) -> tuple[Shades, float, flo
     """A sequential ramp over the shown values, and the values at its two ends."""
     low, high = (float(end(values[shown])) if shown.any() else 0.0 for end in (np.min, np.max))
     return shades(QUANTITY, np.where(shown, values - low, 0) / (high - low or 1), shown), low, high
+
+
+def _best(scores: Floats) -> Ints:
+    """argmax, which is slow over just two columns."""
+    return (scores[:, 1] > scores[:, 0]).view(np.int8) if scores.shape[1] == 2 else scores.argmax(1)

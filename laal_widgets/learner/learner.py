@@ -258,12 +258,13 @@ class Learner:
         """Write everything so far to a new store, and keep all later answers there."""
         with self._changing() as run:
             store = Store(path, run.setting.dataset, run.setting.reserved)
-            if store.path == self.store and store.read():
+            if not store.is_empty():
+                if store.path != self.store:
+                    raise StoreError(
+                        f"{store.path} is in use. Choose a new name, or open it with store=."
+                    )
+                run.journal.catch_up()  # raises if it is no longer the file that we wrote
                 return
-            if store.read():
-                raise StoreError(
-                    f"{store.path} is in use. Choose a new name, or open it with store=."
-                )
             store.append(*run.journal.events)
             run.journal.store = store
 

@@ -57,6 +57,10 @@ class Store:
             self._last_snapshot = records[-1][1]
         return events
 
+    def is_empty(self) -> bool:
+        with connect(self.path) as database:
+            return not database.execute("SELECT 1 FROM events LIMIT 1").fetchone()
+
     def append(self, *events: Event) -> None:
         """Write all of `events` or none, and return only once they are on disk."""
         time = datetime.now(UTC).isoformat(timespec="seconds")

@@ -53,7 +53,8 @@ class Board:
     @property
     def step(self) -> int:
         """The step on show."""
-        return self.lead.steps if self._viewing is None else min(self._viewing, self.lead.steps)
+        self.seek(self._viewing)  # an undo from Python can bring the present back to it
+        return self.lead.steps if self._viewing is None else self._viewing
 
     @property
     def in_past(self) -> bool:

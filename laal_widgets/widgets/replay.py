@@ -59,7 +59,8 @@ def page(scene: Scene, items: bool) -> str:
 
 def _frames(scene: Scene, items: bool) -> list[Json]:
     hidden = scene.hidden | {*TOOLS, "strategy", "layers", "lasso"}
-    scene = replace(onlooker(scene), hidden=hidden, extras={"replay": True})
+    render = scene.render if items else None
+    scene = replace(onlooker(scene), hidden=hidden, render=render, extras={"replay": True})
     board, frames = scene.board, Frames()
     affordable = MOST_SHADES // (board.lead.run.setting.space.n * len(board.panes))
     count = int(np.clip(affordable, FEWEST_STEPS, MOST_STEPS)) + 1

@@ -176,7 +176,10 @@ def test_answers_are_listed_doubted_corrected_and_taken_back(show):
     view = show(lw.explore(learner, hide="charts"))
     tool = view.open_tool("Answers")
     view.button("Possible mistakes").click()
-    tool.get_by_role("button", name="change to").first.click()
+    line = tool.locator(
+        ".lw-entry", has=view.page.get_by_label(f"Class of row {wrong}", exact=True)
+    )
+    line.get_by_role("button", name="change to").click()
     view.expect_step(2)
     assert learner.predict()[wrong] == 0
     view.button("All").click()

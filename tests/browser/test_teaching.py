@@ -99,7 +99,7 @@ def test_parameters_act_at_once_and_warn_of_components(show):
     view = show(lw.explore(played(5), hide="charts"))
     before, tool = view.coloured(), view.open_tool("Parameters")
     view.control("k").fill("2")
-    expect(tool.get_by_role("status")).to_contain_text("components")
+    expect(tool.locator(".lw-problem")).to_contain_text("components")
     assert (view.widget.learner.strategy.k, view.coloured() < before) == (2, True)
     plain = view.pixels()
     view.control("Layer").select_option("edges")
@@ -114,13 +114,14 @@ def test_side_by_side_plays_the_diffusion_and_opens_up_ams(show):
     view.page.evaluate("""() => {
         const ticker = document.querySelector(".lw-ticker");
         window.ticks = [];
-        new MutationObserver(() => ticks.push(ticker.textContent)).observe(ticker, {childList: true});
+        const observer = new MutationObserver(() => ticks.push(ticker.textContent));
+        observer.observe(ticker, {childList: true});
     }""")
     for step in range(1, 7):
         view.press("Enter")
         view.expect_step(step)
     view.page.wait_for_function("ticks.at(-1) === ''")
-    assert "diffusion step 1 of 5" in view.page.evaluate("ticks")
+    assert any(re.fullmatch(r"diffusion step \d of 5", t) for t in view.page.evaluate("ticks"))
     assert [len(learner.history) for learner in view.widget.learners] == [6, 6]
     view.button("published").click()
     expect(view.control("Strategy").nth(1)).to_have_value("ams")

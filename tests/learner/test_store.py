@@ -256,8 +256,9 @@ def test_a_store_that_vanishes_is_noticed_and_can_be_saved_elsewhere(path, tmp_p
     with pytest.raises(ValueError, match="another path"):
         learner.tell(1, "b")
     lw.Learner(X, store=path)
-    with pytest.raises(ValueError, match="replaced"):
-        learner.tell(1, "b")
+    for action in (lambda: learner.tell(1, "b"), lambda: learner.save(path)):
+        with pytest.raises(ValueError, match="replaced"):
+            action()
     learner.save(tmp_path / "b.laal")
     learner.tell(1, "b")
     assert answers(lw.Learner(X, store=tmp_path / "b.laal")) == {0: "a", 1: "b"}

@@ -15,7 +15,7 @@ export function Banners({ session }: { session: Session }) {
   );
   return (
     <>
-      {ui.silent && <Banner alert text={SILENT} />}
+      {ui.silent && scene && <Banner alert text={SILENT} />}
       {ui.error && <Banner alert text={ui.error} onClose={() => session.set({ error: null })} />}
       {ui.note && <Banner text={ui.note} onClose={() => session.set({ note: null })} />}
       {standing.map((text) => (

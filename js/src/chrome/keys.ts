@@ -3,7 +3,7 @@
 import { choose, focusTypeahead } from "../card/ClassPicker";
 import { classKeys, hasMany } from "../card/classKeys";
 import { type Point, rowTowards } from "../map/geometry";
-import { leadOf, type Scene, shows } from "../state/scene";
+import { inPast, leadOf, type Scene, shows } from "../state/scene";
 import type { Session } from "../state/session";
 import { canPlay, stepForward } from "./playback";
 
@@ -45,7 +45,7 @@ const VIEWING: Record<string, Command> = {
 };
 
 const EDITING: Record<string, Command> = {
-  s: (session) => !session.ui.region && session.skip(),
+  s: (session, scene) => !session.ui.region && !inPast(scene) && session.skip(),
   u: (session, scene) => scene.canUndo && session.commit("undo"),
   r: (session, scene) => scene.canRedo && session.commit("redo"),
   "/": (session) => session.set({ typing: true }),

@@ -2,7 +2,8 @@
 
 import type { Frame, Link, Message } from "./types";
 
-const SILENCE_MILLISECONDS = 3000;
+// A receipt comes at once; the work itself can take a while.
+const PATIENCE_MILLISECONDS = { receipt: 3000, result: 30_000 };
 
 export interface Listener {
   onFrame(frame: Frame): void;
@@ -28,7 +29,7 @@ export class Client {
   request(action: string, args: object, stamp?: string): Promise<Message> {
     const id = `${this.prefix}-${this.count++}`;
     // A kernel that is at work on an earlier request can't confirm this one yet.
-    if (this.waiting.size === 0) this.expectSoon();
+    if (this.waiting.size === 0) this.expect("receipt");
     return new Promise((resolve) => {
       this.waiting.set(id, resolve);
       try {
@@ -39,9 +40,9 @@ export class Client {
     });
   }
 
-  private expectSoon(): void {
+  private expect(what: keyof typeof PATIENCE_MILLISECONDS): void {
     clearTimeout(this.silence);
-    this.silence = setTimeout(() => this.listener.onSilence(true), SILENCE_MILLISECONDS);
+    this.silence = setTimeout(() => this.listener.onSilence(true), PATIENCE_MILLISECONDS[what]);
   }
 
   private receive(message: Message): void {
@@ -49,13 +50,16 @@ export class Client {
     this.listener.onSilence(false);
     if (message.frame) this.listener.onFrame(message.frame);
     if (message.stale) this.listener.onStale();
-    if (message.id === undefined || !this.waiting.has(message.id)) return;
-    // The kernel answers in order, so an earlier request that is still waiting was lost.
+    if (message.id !== undefined && this.waiting.has(message.id)) this.settle(message);
+    if (this.waiting.size > 0) this.expect(message.received ? "result" : "receipt");
+  }
+
+  /** The kernel answers in order, so an earlier request that is still waiting was lost. */
+  private settle(reply: Message): void {
     for (const [id, resolve] of this.waiting) {
       this.waiting.delete(id);
-      resolve(id === message.id ? message : { error: "A request to the kernel was lost." });
-      if (id === message.id) break;
+      resolve(id === reply.id ? reply : { error: "A request to the kernel was lost." });
+      if (id === reply.id) break;
     }
-    if (this.waiting.size > 0) this.expectSoon();
   }
 }

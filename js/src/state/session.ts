@@ -134,7 +134,7 @@ export class Session {
     const done = !reply.error && !reply.outdated;
     this.set({
       saving: false,
-      unsaved: !!reply.error,
+      unsaved: !!reply.error && action !== "start_audit",
       error: reply.error ?? null,
       note: reply.outdated ? "That was not recorded: the run had moved on meanwhile." : null,
       playing: this.ui.playing && !reply.error,

@@ -1,0 +1,44 @@
+"""Each lesson runs from top to bottom, and what its prose says of the results is true."""
+
+from pathlib import Path
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+
+FOLDER = Path(__file__).parent.parent / "notebooks"
+
+CLAIMS = {
+    "01-xor": """
+phases = learner.history.phase
+assert phases[19] == "exploration" and set(phases[50:]) == {"refinement"}
+assert abs(X[learner.history.row[140:]] * 4 % 1 - 0.5).max(axis=1).mean() > 0.43
+""",
+    "02-inside-the-diffusion": """
+liar, asked = learner.history.row[6], learner.ask().row
+assert learner.mistakes().row[0] == liar
+assert depth(asked) > 0.12 and np.linalg.norm(X[asked] - X[liar]) < 0.2
+""",
+    "03-why-sigma-matters": """
+last = learner.history.iloc[-1]
+assert abs(last.sigma_published / last.sigma_low - 1) < 1e-6 and last.sigma_loo > 2 * last.sigma_low
+""",
+    "04-your-own-data": """
+assert len(pd.read_csv("tickets-labelled.csv")) == 600 and w.learner.store.exists()
+assert pd.read_csv("tickets.csv").body.str.contains("privacy").any()
+""",
+    "05-write-a-strategy": """
+assert len(result.learner("Gravity", 0).history) == 80
+assert result.frame.query("strategy == 'Gravity' and answers == 80").accuracy.mean() > 0.7
+""",
+}
+
+
+@pytest.mark.parametrize("path", sorted(FOLDER.glob("*.ipynb")), ids=lambda path: path.stem)
+def test_a_lesson_runs_and_its_claims_hold(path, tmp_path):
+    notebook = nbformat.read(path, as_version=4)
+    assert not any(cell.get("outputs") for cell in notebook.cells)
+    notebook.cells.append(nbformat.v4.new_code_cell(CLAIMS[path.stem]))
+    NotebookClient(notebook, timeout=300, startup_timeout=180).execute(cwd=tmp_path)
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    assert any("laal-widgets explorer" in o.get("data", {}).get("text/plain", "") for o in outputs)
