@@ -51,19 +51,13 @@ def _queries(problem: Problem, belief: Belief) -> Iterator[Query]:
         for row in reach.island_centres(problem.space, unreached):
             yield Query(int(row), "exploration", "No label reaches its part of the graph.")
     exploring, refining = _exploring(problem, belief), _refining(problem, belief)
+    firsts = np.unique(problem.labels, return_index=True)[1]
     for turn in count(len(problem.rows)):
-        query = next(exploring if _explores(problem, turn) else refining, None)
+        period = OFTEN if turn < firsts.max(initial=0) + RECENT else SELDOM
+        query = next(exploring if len(firsts) < 2 or turn % period == 0 else refining, None)
         if query is None:  # either order lists every candidate
             return
         yield query
-
-
-def _explores(problem: Problem, turn: int) -> bool:
-    """Whether to look for a new class: often while they keep appearing, and then seldom."""
-    firsts = np.unique(problem.labels, return_index=True)[1]
-    if len(firsts) < 2:
-        return True
-    return turn % (OFTEN if turn - firsts.max() < RECENT else SELDOM) == 0
 
 
 def _exploring(problem: Problem, belief: Belief) -> Iterator[Query]:
@@ -71,8 +65,20 @@ def _exploring(problem: Problem, belief: Belief) -> Iterator[Query]:
     # Among rows that are all out of range, the densest comes first.
     degrees = weights.sum(axis=1)
     cost = np.where(belief.evidence > reach.FAINTEST * 2, belief.evidence, -degrees)
-    for row in spread_out(ascending(cost, problem.candidates), near_crowd(weights)):
-        yield Query(row, "exploration", "It is far from every answer, so it may be of a new class.")
+    remote = spread_out(ascending(cost, problem.candidates), near_crowd(weights))
+    unusual = spread_out(
+        ascending(-belief.details.variance, problem.candidates), near_crowd(weights)
+    )
+    one_class = problem.known_classes == 1
+    for turn in count(len(problem.rows)):
+        # A second class may be a cluster of its own, or only the outliers of the first.
+        if one_class and turn % 2 == 0:
+            row, cause = next(unusual, None), "It is the least like any answered row"
+        else:
+            row, cause = next(remote, None), "It is far from every answer"
+        if row is None:
+            return
+        yield Query(row, "exploration", f"{cause}, so it may be of a new class.")
 
 
 def _refining(problem: Problem, belief: Belief) -> Iterator[Query]:
