@@ -13,7 +13,8 @@ FAINTEST = 1e-9
 
 
 def components(space: Space) -> Ints:
-    return space.memo("auto components", lambda: connected_components(space.weights())[1])
+    labels: Ints = space.memo("auto components", lambda: connected_components(space.weights())[1])
+    return labels
 
 
 def reached(space: Space, rows: Ints) -> Bools:

@@ -60,4 +60,4 @@ def _filtered(similarity: Sparse, vectors: Floats, edge: float) -> Floats:
         after = doubled @ vectors
         after -= before
         before, vectors = vectors, after
-    return vectors
+    return np.asarray(vectors)

@@ -22,7 +22,7 @@ def standardised(points: Floats) -> Floats:
     usual = np.quantile(radii[radii > 0], 0.9)
     points = points / np.maximum(radii / OUTLYING, usual)[:, None]
     points -= points.mean(axis=0)
-    return (points / np.sqrt(np.square(points).sum(axis=1).mean())).astype(np.float32)
+    return np.asarray(points / np.sqrt(np.square(points).sum(axis=1).mean()), dtype=np.float32)
 
 
 def sample(n: int) -> slice:
