@@ -15,20 +15,20 @@ XOR_ROWS = (5600, 17_500, 56_000, 175_000, 560_000)
 COVERTYPE_ROWS = (10_000, 30_000, 92_962)
 
 
-def _to_goal(name: str, points: Floats, truth: Ints, batch: str) -> Row:
+def _to_goal(name: str, points: Floats, truth: Ints) -> Row:
     import sklearn.neighbors  # noqa: F401 - loading libraries is no part of the method's time
 
     import laal_widgets.strategies.incremental.compiled  # noqa: F401
 
     start = time.process_time()
-    learner = lw.Learner(points, truth=truth, strategy=lw.LAAL(batch=batch))  # type: ignore[arg-type]
+    learner = lw.Learner(points, truth=truth, strategy=lw.LAAL(batch="lowest"))
     learner.ask()
     building, answers, accuracy = time.process_time() - start, 0, 0.0
     while accuracy < GOAL and answers < min(MOST_ANSWERS, len(truth) // 2):
         learner.tell_many({query.row: int(truth[query.row]) for query in learner.ask_many(BATCH)})
         answers, accuracy = answers + BATCH, learner._run.measures()["accuracy"]
     what = (
-        f"{name} {len(truth):,}, {batch} batches: accuracy {accuracy:.2f} "
+        f"{name} {len(truth):,}: accuracy {accuracy:.2f} "
         f"after {answers:,} answers ({building:.1f} s for the graph)"
     )
     return row(what, time.process_time() - start, None, "s of CPU")
@@ -38,6 +38,4 @@ def measure(folder: Path | None) -> list[Row]:
     sets = [("XOR", *lw.datasets.xor(n)) for n in XOR_ROWS]
     if folder and has_set("covertype", folder):
         sets += [("covertype", *real_set("covertype", folder, n)) for n in COVERTYPE_ROWS]
-    return [
-        in_fresh_process(_to_goal, *data, batch) for data in sets for batch in ("lowest", "spread")
-    ]
+    return [in_fresh_process(_to_goal, *data) for data in sets]
