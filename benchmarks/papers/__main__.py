@@ -16,7 +16,7 @@ from laal_widgets.checks import require_count
 
 class Study(NamedTuple):
     run: Callable[[Effort], Result]
-    # The sizes without --full, which one core gets through in well under an hour.
+    # The sizes without --full, which keep the whole command to minutes.
     seeds: int = 5
     rows: int = EVERY_ROW
 
