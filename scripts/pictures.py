@@ -1,4 +1,4 @@
-"""Make the README's pictures afresh, from real JupyterLab: `.venv/bin/python scripts/pictures.py`."""
+"""Make the README's pictures from real JupyterLab: `.venv/bin/python scripts/pictures.py`."""
 
 import importlib
 import sys

@@ -36,8 +36,8 @@ class Recipe(TypedDict):
 class Match(NamedTuple):
     positions: Ints
     """Today's position of each stored row, or −1."""
-    edited: int
-    """How many rows were recognised by their id alone."""
+    edited: list[int]
+    """Today's positions of the rows that were recognised by their id alone."""
 
 
 def recipe_for(dataset: Dataset, reserved: Iterable[Any]) -> Recipe:
@@ -82,7 +82,7 @@ def row_hashes(dataset: Dataset, recipe: Recipe) -> Hashes:
 def match_rows(stored: Hashes, today: Hashes) -> Match:
     """Pair rows by the strictest test first. Rows that no test tells apart pair off in order."""
     if np.array_equal(stored, today):
-        return Match(np.arange(len(stored)), 0)
+        return Match(np.arange(len(stored)), [])
     positions = np.full(len(stored), -1)
     for parts in ([WHOLE, ID], [WHOLE], [CONTENT, ID], [CONTENT]):
         _pair_off(stored[:, parts], today[:, parts], positions)
@@ -90,7 +90,7 @@ def match_rows(stored: Hashes, today: Hashes) -> Match:
     same_id = stored[found, ID] == today[positions[found], ID]
     if stored[:, ID].any() and found.any() and same_id.mean() >= TRUSTED_ID_SHARE:
         _pair_off(stored[:, [ID]], today[:, [ID]], positions)
-    return Match(positions, int((positions >= 0).sum() - found.sum()))
+    return Match(positions, positions[~found & (positions >= 0)].tolist())
 
 
 def _pair_off(stored: Hashes, today: Hashes, positions: Ints) -> None:

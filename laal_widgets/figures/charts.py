@@ -41,7 +41,11 @@ def run_charts(series: Sequence[Series]) -> list[Chart]:
     percent = {"tickformat": ".0%", "range": [0, 1.03]}
     least = min((p["margin"] for one in series for p in one.curve if p.get("margin")), default=1)
     decades = max(3, math.ceil(-math.log10(least)))
-    powers = {"type": "log", "exponentformat": "power", "range": [-1.03 * decades, 0.03 * decades]}
+    powers: Spec = {
+        "type": "log",
+        "exponentformat": "power",
+        "range": [-1.03 * decades, 0.03 * decades],
+    }
     powers |= {"tick0": 1, "dtick": math.ceil(decades / 3)}
     has_truth = any(point.get("accuracy") is not None for one in series for point in one.curve)
     charts = [

@@ -92,8 +92,8 @@ def _quantity(values: Floats | Ints, shown: Bools, caption: str, faint: str = ""
 def _logarithmic(values: Floats, caption: str, faint: str) -> Picture:
     shown = values > SMALLEST_SHOWN * values.max()
     shades, low, high = shading.by_quantity(np.log10(np.where(shown, values, 1)), shown)
-    ends = (f"{10**end:.0e}" if shown.any() else "0" for end in (low, high))
-    return Picture(shades, Legend(f"{caption}, on a log scale.", faint, *ends, classes=False))
+    least, most = (f"{10**end:.0e}" if shown.any() else "0" for end in (low, high))
+    return Picture(shades, Legend(f"{caption}, on a log scale.", faint, least, most, classes=False))
 
 
 def _agreement(run: Run) -> Picture:

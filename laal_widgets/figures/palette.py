@@ -38,7 +38,8 @@ def _class_colour(slot: int, theme: Theme) -> NDArray[np.float64]:
     if slot < len(listed):
         return _rgb(listed[slot])
     lightness = (0.36, 0.5, 0.62)[slot % 3] + (0.12 if theme == "dark" else 0)
-    return 255 * np.array(colorsys.hls_to_rgb(slot * _GOLDEN_TURN % 1, lightness, 0.62))
+    channels = colorsys.hls_to_rgb(slot * _GOLDEN_TURN % 1, lightness, 0.62)
+    return np.array([255 * channel for channel in channels])
 
 
 @cache

@@ -26,7 +26,8 @@ def shades(slots: Ints | int, strength: Floats | float, shown: Bools) -> Shades:
 
 def class_slots(colours: list[int], numbers: Ints) -> Ints:
     """The ramp of each class number. Negative numbers get an arbitrary one."""
-    return (np.array(colours or [0]) % CLASS_SLOTS)[np.maximum(numbers, 0)]
+    slots: Ints = (np.array(colours or [0]) % CLASS_SLOTS)[np.maximum(numbers, 0)]
+    return slots
 
 
 def by_agreement(belief: Belief, colours: list[int]) -> Shades:

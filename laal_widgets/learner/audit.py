@@ -47,16 +47,13 @@ def assess(state: State) -> Audit | None:
         return None
     done = state.audit_progress()
     verdicts = [
-        state.answers[row].number == state.number(state.current_name(predicted))
+        state.answers[row].number == state.number(predicted)
         for row, predicted in zip(state.audit.rows[:done], state.audit.predictions, strict=False)
         if row in state.answers
     ]
     checked, correct = len(verdicts), sum(verdicts)
-    waiting = (
-        r for r in state.audit.rows[done:] if r not in state.answers and r not in state.skipped
-    )
     return Audit(
-        pending=tuple(waiting),
+        pending=tuple(state.audit_pending()),
         checked=checked,
         correct=correct,
         skipped=done - checked,

@@ -27,7 +27,6 @@ class Journal:
         if self.store is None:
             self._take([replace(event, id=self.events[-1].id + 1 if self.events else 1)])
         else:
-            self.catch_up()
             self.store.append(event)
             self.catch_up()
 
@@ -56,6 +55,13 @@ class Journal:
         end = _position(self.active, steps[step].id) if step < len(steps) else None
         kept = [self.start, *self.active[:end]]
         return Journal(replace(event, id=number) for number, event in enumerate(kept, 1))
+
+    def without_measures(self) -> "Journal":
+        """A whole copy in memory for another strategy, to which this one's curves don't belong."""
+        return Journal(
+            replace(event, before={"answers": event.before["answers"]} if event.before else {})
+            for event in self.events
+        )
 
     def _take(self, events: Iterable[Event]) -> None:
         stale = False

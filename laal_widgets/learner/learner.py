@@ -4,7 +4,7 @@ import threading
 import warnings
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -22,6 +22,7 @@ from laal_widgets.learner import opening, tables
 from laal_widgets.learner.audit import Audit, assess, draw_sample
 from laal_widgets.learner.database import StoreError
 from laal_widgets.learner.events import Event, Kind
+from laal_widgets.learner.journal import Journal
 from laal_widgets.learner.labels import Label, plain_label
 from laal_widgets.learner.run import Run, Setting
 from laal_widgets.learner.store import Store
@@ -125,6 +126,7 @@ class Learner:
         if not rows:
             return
         with self._changing() as run:
+            run.journal.catch_up()  # another kernel may have renamed a class
             for label in labels if run.setting.closed_classes else ():
                 self._require_class(label)
             asked = run.queries(1)
@@ -143,7 +145,7 @@ class Learner:
         with self._changing() as run:
             if opening.checked_row(row, run.setting.space.n) not in run.state.answers:
                 raise ValueError(f"Row {row} has no answer to retract.")
-            run.journal.record(Event("retract", (int(row),), before=run.measures()))
+            self._record("retract", rows=(int(row),), before=run.measures())
 
     def undo(self) -> bool:
         """Take back the last action of any kind. False if there is none."""
@@ -217,8 +219,11 @@ class Learner:
         In CSV, text that a spreadsheet would run as a formula gets a leading apostrophe, unless
         `verbatim` is set.
         """
-        with self._lock:
-            frame = tables.labelled_rows(self._run)
+        with self._changing() as run:
+            # Another kernel's answers belong in it, but a lost store must not block it.
+            with suppress(StoreError):
+                run.journal.catch_up()
+            frame = tables.labelled_rows(run)
         if path is not None:
             self._refuse_own_files(path)
             write_table(frame, path, verbatim=verbatim)
@@ -266,6 +271,11 @@ class Learner:
                 run.journal.catch_up()  # raises if it is no longer the file that we wrote
                 return
             store.append(*run.journal.events)
+            if lost := run.state.lost_answers:
+                warnings.warn(
+                    f"{lost:,} answers for rows that this data lacks stay only in {self.store}.",
+                    stacklevel=2,
+                )
             run.journal.store = store
 
     def branch(
@@ -278,10 +288,13 @@ class Learner:
             require_count("step", step, least=0)
             if step > last:
                 raise ValueError(f"There is no step {step}: this learner has taken {last}.")
-            method = run.strategy_at(step) if strategy is None else resolve(strategy)
-            twin = object.__new__(type(self))
-            twin._begin(Run(run.setting, run.journal.up_to(step), method))
-            return twin
+            method = run.strategy_at(step) if strategy is None else strategy
+            return self._twin(run.journal.up_to(step), method)
+
+    def _twin(self, journal: Journal, strategy: str | Strategy) -> "Learner":
+        twin = object.__new__(type(self))
+        twin._begin(Run(self._run.setting, journal, resolve(strategy)))
+        return twin
 
     def __repr__(self) -> str:
         state, n = self._run.state, self._run.setting.space.n

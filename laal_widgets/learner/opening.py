@@ -10,11 +10,13 @@ import numpy as np
 
 from laal_widgets.arrays import Bools
 from laal_widgets.data.dataset import Dataset
-from laal_widgets.learner.events import Event
+from laal_widgets.learner.events import LOST, Event
 from laal_widgets.learner.journal import Journal
 from laal_widgets.learner.labels import Label, LabelColumn, declared_classes, in_order, key
 from laal_widgets.learner.run import Setting
 from laal_widgets.learner.store import Store
+
+MOST_LISTED = 10
 
 
 def is_column_name(value: Any) -> bool:
@@ -87,12 +89,20 @@ def open_journal(
     if not setting.closed_classes:
         merged = {key(label): label for label in (*stored.classes, *start.classes)}
         start = replace(start, classes=tuple(merged.values()))
-    if not journal.events or _essence(start) != _essence(stored):
+    if LOST in start.rows:
+        # A new start would drop the labels of the rows that are away, so only add classes.
+        new = tuple(label for label in start.classes if journal.state.number(label) is None)
+        if new and _essence(start) != _essence(stored):
+            journal.record(Event("add_class", classes=new))
+    elif not journal.events or _essence(start) != _essence(stored):
         journal.record(start)
     if changes is None:
         return journal, None
     notice = f"The data changed since {store.path.name} last saw it: {changes}. "
     notice += f"{len(journal.state.answers):,} answers followed their rows."
+    if edited := [row for row in store.edited_rows() if row in journal.state.answers]:
+        listed = ", ".join(map(str, edited[:MOST_LISTED])) + ", …" * (len(edited) > MOST_LISTED)
+        notice += f" Check the answers to the edited rows, known by their id alone: {listed}."
     if lost := journal.state.lost_answers:
         notice += f" The store keeps {lost:,} more for rows that are gone, in case they return."
     return journal, notice

@@ -60,6 +60,15 @@ class Run:
         taken = self.state.steps[step].id
         return next(strategy for since, strategy in reversed(self._eras) if since < taken)
 
+    def variant(self, strategy: Strategy) -> "Run":
+        """The same answers under a close relative of the strategy, reusing its scratch.
+
+        Only for strategies that keep no more than a cache there, and never overwrite a belief.
+        """
+        twin = Run(self.setting, self.journal, strategy)
+        twin._scratch = self._scratch
+        return twin
+
     def follow(self, journal: Journal) -> None:
         """Move to another journal, keeping the scratch that makes a nearby state quick."""
         self.journal = journal

@@ -22,6 +22,8 @@ class AuditSample:
     rows: tuple[int, ...]
     predictions: tuple[Label, ...]
     step: int
+    withdrawn: frozenset[int] = frozenset()
+    """Rows whose answers were retracted. They count as skipped, so the audit stays finished."""
 
 
 @dataclass
@@ -50,7 +52,7 @@ class State:
         return self._numbers.get(key(label))
 
     def current_name(self, label: Label) -> Label:
-        """What the class once called `label` is called now."""
+        """What the class first called `label` is called now: for following a column of truth."""
         return self._renamed.get(key(label), label)
 
     def apply(self, event: Event) -> None:
@@ -64,7 +66,8 @@ class State:
                 self.skipped.update(row for row in event.rows if row != LOST)
             case "retract":
                 for row in event.rows:
-                    self.answers.pop(row, None)
+                    if self.answers.pop(row, None) and self.audit:
+                        self.audit = replace(self.audit, withdrawn=self.audit.withdrawn | {row})
             case "rename":
                 self._rename(*event.classes)
             case "audit":
@@ -82,11 +85,16 @@ class State:
                     predictions=self.audit.predictions[:done],
                 )
 
+    def audit_pending(self) -> list[int]:
+        if self.audit is None:
+            return []
+        dealt_with = (self.answers, self.skipped, self.audit.withdrawn)
+        return [row for row in self.audit.rows if not any(row in rows for rows in dealt_with)]
+
     def audit_progress(self) -> int:
         """How many of the audit's rows are dealt with, counting from the first without a gap."""
-        rows = self.audit.rows if self.audit else ()
-        waiting = (i for i, r in enumerate(rows) if r not in self.answers and r not in self.skipped)
-        return next(waiting, len(rows))
+        rows, pending = self.audit.rows if self.audit else (), self.audit_pending()
+        return rows.index(pending[0]) if pending else len(rows)
 
     def _add_classes(self, labels: Iterable[Label]) -> None:
         for label in labels:
@@ -121,3 +129,6 @@ class State:
             if key(name) == key(old):
                 self._renamed[first_name] = new
         self._renamed.setdefault(key(old), new)
+        if self.audit:
+            names = tuple(new if key(name) == key(old) else name for name in self.audit.predictions)
+            self.audit = replace(self.audit, predictions=names)

@@ -90,7 +90,7 @@ class Store:
                 f"{len(positions):,} rows are among these {n:,}. It was left untouched: open it "
                 "with its own data, or choose another store."
             )
-        counts = {"new": n - len(kept), "gone": len(positions) - len(kept), "edited": edited}
+        counts = {"new": n - len(kept), "gone": len(positions) - len(kept), "edited": len(edited)}
         parts = [
             f"{count:,} {'row' if count == 1 else 'rows'} {how}"
             for how, count in counts.items()
@@ -99,6 +99,9 @@ class Store:
         if (np.diff(kept) < 0).any():
             parts.append("rows in another order")
         return ", ".join(parts) or None
+
+    def edited_rows(self) -> list[int]:
+        return self._matches[self._last_snapshot].edited if self._last_snapshot else []
 
     def _check_same_file(self, database: sqlite3.Connection) -> None:
         query = "SELECT 1 FROM events WHERE id = ? AND checksum = ?"
@@ -138,8 +141,9 @@ class Store:
     def _decode(self, number: int, snapshot: int, body: str, checksum: int) -> Event:
         if not isinstance(body, str) or zlib.crc32(body.encode()) != checksum:
             raise damaged(self.path, f"event {number} fails its checksum")
-        fields = json.loads(body)
-        event = Event(**{k: tuple(v) if isinstance(v, list) else v for k, v in fields.items()})
+        fields: dict[str, Any] = json.loads(body)
+        fields |= {name: tuple(value) for name, value in fields.items() if isinstance(value, list)}
+        event = Event(**fields)
         positions = self._matches[snapshot].positions
         rows = tuple(LOST if row == LOST else int(positions[row]) for row in event.rows)
         return replace(event, rows=rows, id=number)

@@ -77,7 +77,8 @@ def comparison(
     if not strategies or len(methods) > MOST_PANES:
         raise ValueError(f"Give from 1 to {MOST_PANES - (mode == 'game')} strategies.")
     first = Learner(data, strategy=methods[0], **options)
-    others = [Pane(first.branch(strategy=method)) for method in methods[1:]]
+    journal = first._run.journal
+    others = [Pane(first._twin(journal.without_measures(), method)) for method in methods[1:]]
     return Board([Pane(first, "player" if mode == "game" else ""), *others], mode, oracle)
 
 

@@ -35,7 +35,8 @@ class Frames:
     def next(self, scene: Scene, whole: bool = False) -> Json:
         board, (layout, points) = scene.board, scene.positions.current
         run, audit_row = board.shown(), scene.audit_row()
-        earlier = {} if whole else self._sent
+        # A view patches its maps by their places, which closing a branch shifts.
+        earlier = {} if whole or list(self._sent) != board.panes else self._sent
         pictures = {pane: _picture(scene, pane, audit_row is not None) for pane in board.panes}
         frame = {
             "serial": self._serial + 1,
@@ -197,6 +198,7 @@ def _timeline(scene: Scene) -> Json:
         "step": board.step,
         "phases": "".join(step.phase[:1] or "-" for step in steps),
         "recentFlips": flips,
+        "pastBranches": scene.past_branches,
         "canUndo": bool(run.journal.active) and not board.in_past,
         "canRedo": bool(run.journal.undone) and not board.in_past,
     }

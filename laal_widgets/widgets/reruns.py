@@ -13,7 +13,7 @@ _origins: "weakref.WeakKeyDictionary[Widget, tuple[str, str]]" = weakref.WeakKey
 
 
 def replace_earlier(widget: Widget) -> None:
-    request = getattr(get_ipython(), "parent_header", None) or {}  # type: ignore[no-untyped-call]
+    request = getattr(get_ipython(), "parent_header", None) or {}
     cell, execution = request.get("metadata", {}).get("cellId"), request.get("msg_id", "")
     if not cell:
         return

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from laal_widgets.learner.audit import assess
 from laal_widgets.widgets.board import Board
 from laal_widgets.widgets.cards import Render
 from laal_widgets.widgets.positions import Positions
@@ -27,8 +26,21 @@ class Scene:
 
     def audit_row(self) -> int | None:
         """The row that a running audit needs next. While there is one, the widget is blind."""
-        audit = None if self.board.in_past else assess(self.board.lead.run.state)
-        return audit.pending[0] if audit and audit.pending else None
+        if self.board.in_past or self.board.lead.role == "branch" or "replay" in self.extras:
+            return None
+        return next(iter(self.board.lead.run.state.audit_pending()), None)
+
+    @property
+    def past_branches(self) -> bool:
+        """Whether a change made in the past starts a branch.
+
+        Not with a store: one stray look back would send all later answers to memory instead.
+        """
+        return "branch" not in self.hidden and self.board.learners_told[0].store is None
+
+    def refuse_silent_branch(self) -> None:
+        if self.board.in_past and not self.past_branches:
+            raise ValueError("This is the past, which can't be changed. Go to the last step first.")
 
 
 def hidden_parts(hide: str | Iterable[str]) -> frozenset[str]:

@@ -5,6 +5,7 @@ import threading
 
 import numpy as np
 import pandas as pd
+import pytest
 from IPython.display import HTML
 from playwright.sync_api import expect
 
@@ -93,6 +94,23 @@ def test_many_classes_are_typed_without_skipping_or_undoing(show):
     assert not learner._run.state.skipped
     view.page.keyboard.press("Alt+u")
     view.expect_step(3)
+
+
+@pytest.mark.parametrize(
+    ("classes", "typed", "label"),
+    [
+        ([-1, 1], "1", 1),
+        ([0.0, 1.0], "1", 1.0),
+        (list(range(30)), "12\n", 12),
+        (["not spam", "other"], "/spam\n", "spam"),
+    ],
+)
+def test_what_is_typed_is_the_class_given(show, classes, typed, label):
+    view = show(lw.explore(X[:50], labels=[*classes, *[None] * (50 - len(classes))], hide="charts"))
+    view.root.focus()
+    view.page.keyboard.type(typed)
+    view.expect_step(1)
+    assert labels(view)[len(classes) :] == [label]
 
 
 def test_a_new_class_leaves_the_others_their_colours_and_keys(show):

@@ -51,6 +51,24 @@ def test_skips_widen_the_interval_and_rows_out_of_turn_do_not_count():
     assert audit.low == pytest.approx(binomtest(8, 9).proportion_ci().low)
 
 
+def test_a_reused_class_name_does_not_confuse_the_audit():
+    plain, swapped = trained(), trained()
+    for old, new in ((0, "spare"), (1, 0), ("spare", 1)):
+        swapped.rename_class(old, new)
+        plain.rename_class(0, 0)  # the draw depends on the log's length
+    for learner, truth in ((plain, Y), (swapped, 1 - Y)):
+        learner.tell_many({row: truth[row] for row in learner.start_audit(40).pending})
+    assert swapped.audit == plain.audit
+
+
+def test_retracting_an_answer_does_not_reopen_the_audit():
+    learner = trained()
+    rows = learner.start_audit(20).pending
+    learner.tell_many({row: Y[row] for row in rows})
+    learner.retract(rows[1])
+    assert (learner.audit.pending, learner.audit.checked, learner.audit.skipped) == ((), 19, 1)
+
+
 def test_an_audit_resumes_from_the_store(tmp_path):
     learner = trained(store=tmp_path / "a.laal")
     row = learner.start_audit(5).pending[0]

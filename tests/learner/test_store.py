@@ -81,12 +81,34 @@ def test_answers_follow_a_file_that_is_sorted_grows_and_shrinks(path, columns):
     assert answers(third, everything.body) == expected | {everything.body[70]: "d"}
 
 
+def test_known_labels_outlive_a_session_without_their_rows(path, tmp_path):
+    lw.Learner(X, labels=["a", "b"] * 150, store=path)
+    with pytest.warns(UserWarning, match="keeps 100 more"):
+        part = lw.Learner(X[:200], classes=["a", "b", "c"], store=path)
+    with pytest.warns(UserWarning, match="100 answers.*stay only in"):
+        part.save(tmp_path / "part.laal")
+    with pytest.warns(UserWarning, match="100 rows new"):
+        whole = lw.Learner(X, store=path)
+    assert (len(whole.history), whole.classes) == (300, ["a", "b", "c"])
+
+
+def test_a_second_kernel_sees_renames_and_exports_everything(path):
+    one, two = (lw.Learner(X, classes=["a", "b"], store=path) for _ in range(2))
+    one.rename_class("a", "c")
+    with pytest.raises(ValueError, match=r"\['c', 'b'\]"):
+        two.tell(0, "a")
+    two.tell(0, "c")
+    assert one.export().source[0] == "answered"
+
+
 def test_an_edited_row_is_followed_by_its_id(path):
     frame = tickets()
     lw.Learner(frame, text="body", store=path).tell(7, "a")
     frame.loc[7, "body"] = "a typo mended"
     frame = frame[::-1].reset_index(drop=True).assign(notes="a new column")
-    assert answers(reopen(frame, path, "1 row edited"), frame.ticket_id) == {"T-7": "a"}
+    assert answers(reopen(frame, path, "1 row edited.*id alone: 52"), frame.ticket_id) == {
+        "T-7": "a"
+    }
 
 
 def test_renumbered_ids_are_not_followed(path):

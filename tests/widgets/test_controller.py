@@ -128,7 +128,9 @@ def test_looking_back_and_branching_never_alter_the_store(tmp_path):
     client("hello")
     np.testing.assert_array_equal(client.frame["panes"][0]["shades"], then)
     assert "past" in client.reply("undo")["error"]
-    client("tune", pane=0, settings={"t": 2})
+    assert "past" in client.reply("answer", answers=[[0, 0]])["error"]
+    client("branch")
+    client("tune", pane=1, settings={"t": 2})
     client.play(1)
     assert [pane["answers"] for pane in client.frame["panes"]] == [5, 5]
     assert [(len(one.history), one.strategy.t) for one in client.widget.learners] == [
@@ -136,6 +138,29 @@ def test_looking_back_and_branching_never_alter_the_store(tmp_path):
         (5, 2),
     ]
     assert (client.frame["store"], (tmp_path / "a.laal").read_bytes()) == (None, stored)
+
+
+def test_closing_a_branch_sends_the_shifted_maps_whole():
+    client = Client(lw.explore(X, truth=Y)).play(3)
+    client("branch")
+    client("branch", name="ams")
+    client("close_branch", pane=1)
+    assert "patch" not in client.frame["panes"][1]
+
+
+def test_racers_stay_in_step_through_retracting_and_resuming(tmp_path):
+    options = {"truth": Y, "strategies": ["laal", "random"], "mode": "race"}
+    client = Client(lw.side_by_side(X, store=tmp_path / "a.laal", **options)).play(5)
+    client("retract", row=int(client.widget.learner.history.row[2]))
+    client("undo")
+    assert [pane["answers"] for pane in client.frame["panes"]] == [5, 5]
+    client("undo")
+    resumed = Client(lw.side_by_side(X, store=tmp_path / "a.laal", **options))
+    resumed("redo")
+    assert [pane["answers"] for pane in resumed.frame["panes"]] == [5, 5]
+    first, other = (trace["y"] for trace in resumed("charts")[0]["figure"]["data"])
+    assert None not in first
+    assert other[:5] == [None] * 5
 
 
 @pytest.mark.parametrize("steps", [0, 6])
@@ -201,6 +226,8 @@ def test_an_audit_gives_nothing_away():
     assert card["row"] == client.widget.learner.audit.pending[0]
     assert (card["likely"], card["neighbours"], pane["query"]) == ([], [], None)
     assert set(pane["shades"]) == {shading.FAINT_SHADE}
+    client("seek", step=7)
+    assert client.frame["blind"]
 
 
 def test_without_a_truth_no_accuracy_is_shown():

@@ -8,6 +8,8 @@ import { ClassPicker, isSecondClick } from "./ClassPicker";
 import { hasMany } from "./classKeys";
 import { EntryLine, ItemView, LeadClass } from "./parts";
 
+const UNBROKEN_CHI = "|\u2060χ̂|\u2060\u00a0=\u00a0";
+
 /** The right-hand column: the row to judge, or whatever stands in its place. */
 export function CardView() {
   const { session, scene, ui } = useView();
@@ -73,7 +75,9 @@ function Question({ card }: { card: Card }) {
       <div class="lw-ask">
         <p class="lw-why">
           <b>Why</b>{" "}
-          {scene.blind ? "It was drawn at random, to check the inferred labels." : card.reason}
+          {scene.blind
+            ? "It was drawn at random, to check the inferred labels."
+            : card.reason?.replace("|χ̂| = ", UNBROKEN_CHI)}
           {chosen && "You chose this point."}
         </p>
         {card.answer !== null && (
@@ -85,9 +89,19 @@ function Question({ card }: { card: Card }) {
           <Truth key={card.row} card={card} />
         )}
         {!scene.replay && inPast(scene) && (
-          <p class="lw-hint">This is the past: an answer here starts a branch beside the run.</p>
+          <p class="lw-hint">
+            This is the past.{" "}
+            {scene.pastBranches && "An answer here starts a branch beside the run. "}
+            <button
+              type="button"
+              class="lw-link"
+              onClick={() => session.steer("seek", { step: null })}
+            >
+              Back to the present
+            </button>
+          </p>
         )}
-        {!scene.replay && <ClassPicker />}
+        {!scene.replay && (!inPast(scene) || scene.pastBranches) && <ClassPicker />}
       </div>
       {card.neighbours.length > 0 && (
         <div class="lw-similar">

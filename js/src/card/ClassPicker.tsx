@@ -38,8 +38,12 @@ export function ClassPicker({ compact = false }: { compact?: boolean }) {
   let choices: (number | string)[] = [...classes.keys()];
   if (many || typed) choices = matching(classes, card?.likely ?? [], typed);
   if (many && compact) choices = choices.slice(0, COMPACT_CLASSES);
-  if (typed.trim() && !classes.some(({ name }) => name === typed.trim()))
-    choices.push(typed.trim());
+  const name = typed.trim();
+  if (name && !classes.some((info) => info.name === name)) {
+    // With few classes the box is mainly for new ones: "spam" must not answer "not spam".
+    const begun = classes.some((info) => info.name.toLowerCase().startsWith(name.toLowerCase()));
+    choices = many || begun ? [...choices, name] : [name, ...choices];
+  }
   // Enter must not pick a class that neither the person nor the model has pointed to.
   const [first, pointed] = typed || (many && card?.likely.length) ? [0, true] : [-1, false];
   const active = cursor > 0 || pointed ? Math.min(first + cursor, choices.length - 1) : -1;

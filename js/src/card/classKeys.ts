@@ -7,14 +7,24 @@ const KEYS = [..."1234567890"];
 /** With more classes than number keys, letters search the classes instead of giving commands. */
 export const hasMany = (classes: ClassInfo[]): boolean => classes.length > KEYS.length;
 
+const isNumber = (name: string): boolean => /^-?\d+(\.\d+)?$/.test(name);
+const ownDigit = (name: string): string | undefined => /^(\d)(\.0)?$/.exec(name)?.[1];
+
 /**
- * A class named by a digit has that key; any other has its place in the order, if that is free.
- * Only earlier classes matter, so a new one never takes a key away.
+ * A class named by a digit has that key, another number has a key from the far end, and any other
+ * class has its place in the order. A new class never takes the key of a class named in words.
  */
 export function classKeys(classes: ClassInfo[]): (string | undefined)[] {
+  // Typing "12" must not answer 1 and then 2.
+  if (hasMany(classes) && classes.some(({ name }) => /^\d./.test(name))) return [];
+  const firstWord = classes.findIndex(({ name }) => !isNumber(name));
+  const numbers = firstWord < 0 ? classes : classes.slice(0, firstWord);
+  const reserved = new Set(numbers.map(({ name }) => ownDigit(name)));
   const free = new Set(KEYS);
   return classes.map(({ name, slot }) => {
-    const key = [name, KEYS[slot], ...free].find((wanted) => free.has(wanted));
+    const others = isNumber(name) ? KEYS.toReversed() : [KEYS[slot], ...KEYS];
+    const wishes = [ownDigit(name), ...others.filter((key) => !reserved.has(key))];
+    const key = wishes.find((wish) => wish && free.has(wish));
     if (key) free.delete(key);
     return key;
   });

@@ -19,7 +19,7 @@ const ICONS = {
 interface IconButtonProps {
   icon: keyof typeof ICONS;
   label: string;
-  onClick(): void;
+  onClick(event: MouseEvent): void;
   disabled?: boolean;
   pressed?: boolean;
   primary?: boolean;

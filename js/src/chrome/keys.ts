@@ -89,7 +89,8 @@ function handle(event: KeyboardEvent, root: HTMLElement, session: Session, scene
     EDITING[key === "z" && !event.shiftKey ? "u" : "r"](session, scene);
     return true;
   }
-  if (!scene.replay && hasMany(classes) && !altLetter && /^\p{L}$/u.test(key)) {
+  const number = classKeys(classes).indexOf(key);
+  if (!scene.replay && hasMany(classes) && !altLetter && number < 0 && /^[\p{L}\d]$/u.test(key)) {
     focusTypeahead(root); // the letter then lands in the box
     return false;
   }
@@ -101,7 +102,6 @@ function handle(event: KeyboardEvent, root: HTMLElement, session: Session, scene
   }
   if (scene.replay) return false;
 
-  const number = classKeys(classes).indexOf(key);
   if (number >= 0 && scene.mode !== "game") {
     if (!event.repeat) choose(session, number);
     return true;

@@ -133,6 +133,8 @@ export interface Frame {
   /** A letter for each step: e(xploration), r(efinement), or - for an edit. */
   phases: string;
   recentFlips: number[];
+  /** Whether an answer given in the past starts a branch, rather than being refused. */
+  pastBranches: boolean;
   canUndo: boolean;
   canRedo: boolean;
   store: string | null;

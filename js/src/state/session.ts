@@ -189,7 +189,7 @@ export class Session {
     } else if (before && stepKey(before) !== stepKey(scene)) {
       // The picker stood beside a row of the old picture.
       this.set({ picker: null });
-      if (!this.ui.saving || this.ui.tool) this.loadSelectedCard();
+      this.loadSelectedCard();
     } else this.redraw();
   }
 

@@ -2,6 +2,7 @@
 
 import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
+import { isSecondClick } from "../card/ClassPicker";
 import { ClassSelect, EntryLine, LeadClass } from "../card/parts";
 import { IconButton, Segmented } from "../chrome/controls";
 import type { Entry } from "../link/types";
@@ -54,7 +55,7 @@ export function Answers() {
               <button
                 type="button"
                 class="lw-button"
-                onClick={() => correct(entry.row, entry.suggested)}
+                onClick={(event) => isSecondClick(event) || correct(entry.row, entry.suggested)}
               >
                 change to <LeadClass number={entry.suggested} />
               </button>
@@ -67,7 +68,9 @@ export function Answers() {
             <IconButton
               icon="close"
               label={`Take back the answer for row ${entry.row}`}
-              onClick={() => session.commit("retract", { row: entry.row })}
+              onClick={(event) =>
+                isSecondClick(event) || session.commit("retract", { row: entry.row })
+              }
             />
           </EntryLine>
         ))}

@@ -67,7 +67,9 @@ def published_gains(fit: Fit, allowed: Bools) -> tuple[Floats, Ints]:
 def repaired_gains(fit: Fit, allowed: Bools) -> tuple[Floats, Ints]:
     """|By| times the uncertainty 1 − |f| / m for every row, and the shortlist, best first."""
     f, evidence = one_against_all(fit.mass), fit.mass.sum(axis=1)
-    gains = np.abs(fit.model.slope_of(f, ROUGH)).sum(axis=1) * (1 - agreement(f, evidence))
+    # Once classes are well apart the uncertainty rounds to zero everywhere; |By| then decides.
+    uncertainty = np.maximum(1 - agreement(f, evidence), np.finfo(float).eps)
+    gains = np.abs(fit.model.slope_of(f, ROUGH)).sum(axis=1) * uncertainty
     return gains, _best(gains, allowed)
 
 

@@ -112,7 +112,7 @@ def inside_ams(scene: Scene, pane: int) -> Json:
 def try_sigma(scene: Scene, pane: int, sigma: float) -> Json:
     """The map under another σ. The learner keeps its own."""
     run = _run(scene, pane)
-    trial = Run(run.setting, run.journal, replace(_ams(run), sigma=sigma))
+    trial = run.variant(replace(_ams(run), sigma=sigma))
     accuracy = trial.measures()["accuracy"]
     caption = f"With σ = {sigma:.3g}" + ("." if accuracy is None else f": accuracy {accuracy:.1%}.")
     return layers.verdict_picture(trial, caption)._asdict()

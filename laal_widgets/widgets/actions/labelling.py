@@ -34,10 +34,12 @@ def unanswered_rows(scene: Scene, mask: str) -> list[int]:
 
 
 def answer(scene: Scene, answers: list[tuple[int, int | str]]) -> None:
+    scene.refuse_silent_branch()
     scene.board.tell({row: label_of(scene, choice) for row, choice in answers})
 
 
 def answer_region(scene: Scene, mask: str, choice: int | str) -> None:
+    scene.refuse_silent_branch()
     scene.board.tell(dict.fromkeys(unanswered_rows(scene, mask), label_of(scene, choice)))
 
 
@@ -51,7 +53,8 @@ def skip(scene: Scene, row: int) -> None:
 
 
 def retract(scene: Scene, row: int) -> None:
-    _for_each(scene, lambda one: row in one._run.state.answers and one.retract(row))
+    """Logged even by a racer that never had this answer, so that undo keeps them all in step."""
+    _for_each(scene, lambda one: one._record("retract", rows=(row,), before=one._run.measures()))
 
 
 def undo(scene: Scene) -> None:

@@ -8,7 +8,6 @@ import numpy as np
 from laal_widgets.data.writing import table_bytes
 from laal_widgets.learner.review import doubtful_answers
 from laal_widgets.learner.run import Run
-from laal_widgets.learner.tables import labelled_rows
 from laal_widgets.strategies.protocol import agreement
 from laal_widgets.widgets import cards, replay, stills
 from laal_widgets.widgets.actions.labelling import unanswered_rows
@@ -79,7 +78,7 @@ def download(scene: Scene, kind: str, theme: Any = "light", items: bool = False)
         return stills.png(scene, scene.board.step, scene.board.layer, theme=theme)
     if kind == "gif":
         return stills.gif(scene, theme=theme)
-    return table_bytes(labelled_rows(scene.board.lead.run), f".{kind}")
+    return table_bytes(scene.board.lead.learner.export(), f".{kind}")
 
 
 def _matching(run: Run, text: str, only: int | None) -> np.ndarray:

@@ -19,7 +19,8 @@ def refresh(scene: Scene) -> None:
 
 
 def seek(scene: Scene, step: int | None) -> None:
-    scene.board.seek(step)
+    if scene.audit_row() is None:  # the past would show what an audit hides
+        scene.board.seek(step)
 
 
 def set_layer(scene: Scene, layer: str) -> None:
@@ -62,6 +63,7 @@ def cancel_layout(scene: Scene) -> None:
 def _use(scene: Scene, pane: int, strategy: str | Strategy) -> None:
     """In the past, a new strategy starts a branch. One that fails is not kept."""
     board = scene.board
+    scene.refuse_silent_branch()
     if board.in_past:
         board.lead = board.panes[pane]
         board.branch(strategy)
