@@ -14,7 +14,6 @@ from benchmarks.speed.measuring import (
     answers_of,
     has_set,
     median_seconds,
-    noise_18,
     real_set,
     row,
 )
@@ -82,7 +81,6 @@ def _on(name: str, features: Matrix, truth: Ints, target: float | None) -> list[
 
 def measure(folder: Path | None) -> list[Row]:
     lines = _on("XOR 560,000", *lw.datasets.xor(560_000), 100)
-    lines += _on("100,000 × 18", *noise_18(100_000), 2)
     for name, target in {"magic": 2, "covertype": 2, "banking77": None}.items():
         if folder and has_set(name, folder):
             features, truth = real_set(name, folder)

@@ -31,10 +31,8 @@ def row(
 ) -> Row:
     """`ratio` is baseline ÷ ours, and meets `target` when it is at least that."""
     ratio = None if baseline is None else baseline / ours
-    return {"what": what, "ours": ours, "baseline": baseline, "unit": unit} | {
-        "ratio": ratio,
-        "target": target,
-    }
+    cells = what, ours, baseline, unit, ratio, target
+    return dict(zip(("what", "ours", "baseline", "unit", "ratio", "target"), cells, strict=True))
 
 
 def seconds(action: Callable[[], object]) -> float:

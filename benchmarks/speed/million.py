@@ -74,6 +74,7 @@ def measure(folder: Path | None) -> list[Row]:
     memory = (costs.peak_mb - costs.idle_mb for costs in (whole, tenth))
     times = (costs.lines[0]["ours"] for costs in (whole, tenth))
     return [
+        *tenth.lines,
         *whole.lines,
         row(f"peak memory, {ROWS:,} × 18, against the limit", whole.peak_mb, 4000, "MB", 1),
         _growth("memory above idle", *memory, unit="MB"),

@@ -89,8 +89,8 @@ def _centred(points: Matrix) -> Matrix:
 def _without_self(indices: Ints, distances: Floats, rows: Ints) -> Neighbours:
     """Drop each row from its own list. Among copies it need not come first, or at all."""
     if (indices[:, 0] == rows).all():
-        return Neighbours(indices[:, 1:].astype(np.int32), np.ascontiguousarray(distances[:, 1:]))
+        return Neighbours(indices[:, 1:].astype(np.int32), distances[:, 1:].astype(float))
     keep = indices != rows[:, None]
     keep[keep.all(axis=1), -1] = False
-    shape = len(rows), -1
-    return Neighbours(indices[keep].reshape(shape).astype(np.int32), distances[keep].reshape(shape))
+    indices, distances = (part[keep].reshape(len(rows), -1) for part in (indices, distances))
+    return Neighbours(indices.astype(np.int32), distances.astype(float))

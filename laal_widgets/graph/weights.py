@@ -110,4 +110,8 @@ def checked_graph(graph: Any, n: int) -> Sparse:
     weights = sparse.csr_array(weights - sparse.diags_array(weights.diagonal()))
     weights.eliminate_zeros()
     weights.sort_indices()
+    # Older releases of SciPy walk a graph only if its indices have 32 bits.
+    weights.indices, weights.indptr = (
+        a.astype(np.int32) for a in (weights.indices, weights.indptr)
+    )
     return weights

@@ -21,7 +21,8 @@ from laal_widgets.strategies.protocol import Problem
 @pytest.fixture(params=["local", "compiled"])
 def path(request, monkeypatch):
     """Forces one fast path, in many small chunks, and gives its class."""
-    monkeypatch.setattr(choice, "WORTH_COMPILING", 0 if request.param == "compiled" else np.inf)
+    for threshold in ("WORTH_COMPILING", "WORTH_USING"):
+        monkeypatch.setattr(choice, threshold, 0 if request.param == "compiled" else np.inf)
     monkeypatch.setattr(ordered_graph, "CHUNK_WORK", 2000)
     monkeypatch.setattr(threads, "thread_count", lambda: 3)
     return local.LocalClassifier if request.param == "local" else compiled.CompiledClassifier
@@ -175,6 +176,7 @@ def test_a_learner_gives_the_same_run_on_either_path(path):
 def test_growing_into_the_fast_path_does_not_wait_for_the_compiler(monkeypatch):
     space, loaded = make_space("wide", np.random.default_rng(0)), threading.Event()
     monkeypatch.setattr(choice, "WORTH_COMPILING", 3 * space.weights().nnz)
+    monkeypatch.setattr(choice, "WORTH_USING", 0)
     monkeypatch.setattr(choice, "_loaded", loaded)
     requests = []
     monkeypatch.setattr(choice, "_load_in_background", lambda: requests.append("load"))

@@ -14,6 +14,8 @@ from laal_widgets.strategies.protocol import Belief, Problem
 
 # Edges times classes. Here a plain answer takes some 30 ms, and loading numba about a second.
 WORTH_COMPILING = 400_000
+# The same, once something else has loaded the kernels.
+WORTH_USING = 40_000
 # The most memory that one learner spends on the steps of its diffusions.
 KEPT_STEPS_BYTES = 2**30
 
@@ -31,7 +33,8 @@ def classify(
     problem.scratch["laal"] = None
     if isinstance(sigma2, str):  # the median ties every edge to every answer
         return None
-    compiled = weights.nnz * max(2, problem.n_classes) >= WORTH_COMPILING and _ready(first_call)
+    work = weights.nnz * max(2, problem.n_classes)
+    compiled = work >= (WORTH_USING if _loaded.is_set() else WORTH_COMPILING) and _ready(first_call)
     keeps_steps = 2 * t * problem.space.n * problem.n_classes * 8 <= KEPT_STEPS_BYTES
     if not compiled and not keeps_steps:
         return None

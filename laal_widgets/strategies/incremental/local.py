@@ -3,12 +3,17 @@
 An answer changes χ̄ within t hops and χ̂ within 2t, so the plain equations run on those rows only.
 """
 
+from itertools import pairwise
+
 import numpy as np
 
 from laal_widgets.arrays import Floats, Ints, Sparse
-from laal_widgets.graph.hops import hop_counts, within_hops
+from laal_widgets.graph.hops import edges_of, hop_counts, within_hops
 from laal_widgets.strategies import diffusion
 from laal_widgets.strategies.protocol import Belief, Problem
+
+# Up to this many classes, SciPy is quicker with one column at a time.
+FEW_COLUMNS = 3
 
 
 class LocalClassifier:
@@ -18,7 +23,11 @@ class LocalClassifier:
         self, weights: Sparse, classes: int, t: int, sigma2: float, adapt: bool | str
     ) -> None:
         self._weights, self._t, self._sigma2, self._adapt = weights, t, sigma2, adapt
+        self._kernel = diffusion.kernel(weights)
+        self._adapted = diffusion.with_values(weights, self._kernel.data.copy())
         self._first = np.zeros((t + 1, weights.shape[0], classes))
+        if classes <= FEW_COLUMNS:
+            self._first = np.zeros((t + 1, classes, weights.shape[0])).transpose(0, 2, 1)
         self._second = np.zeros_like(self._first) if adapt else self._first
         self._reached = np.zeros(weights.shape[0], dtype=bool)
         self._fresh = True
@@ -30,11 +39,10 @@ class LocalClassifier:
         hops = hop_counts(weights, moved, 2 * t if self._adapt else t)
         near, far = np.flatnonzero(hops <= t), np.flatnonzero(hops < np.inf)
         self._first[0] = self._second[0] = start
-        _mend(self._first, weights[near], near, problem.rows)
+        _mend(self._first, self._kernel, near, problem.rows)
         if self._adapt:
-            guide = diffusion.guide(self._first[-1], relative=self._adapt == "agreement")
-            adapted = diffusion.adapted_weights(weights[far], guide, self._sigma2, far)
-            _mend(self._second, adapted, far, problem.rows)
+            self._reweight(np.flatnonzero(hops <= t + 1))
+            _mend(self._second, self._adapted, far, problem.rows)
 
         if start[moved].any(axis=1).all():
             self._reached = self._reached | (hops <= t)
@@ -46,13 +54,21 @@ class LocalClassifier:
             diffusion.signed(mass), diffusion.evidence(mass), self._reached, changed=changed
         )
 
+    def _reweight(self, rows: Ints) -> None:
+        guide = diffusion.guide(self._first[-1], relative=self._adapt == "agreement")
+        adapted = diffusion.adapted_weights(
+            self._weights[rows], np.ascontiguousarray(guide), self._sigma2, rows
+        )
+        self._adapted.data[edges_of(self._weights, rows)] = diffusion.kernel(adapted).data
 
-def _mend(steps: Floats, weights: Sparse, rows: Ints, answered: Ints) -> None:
-    """Fig. 1 on `rows` alone, given their `weights`."""
-    transition, answers = diffusion.kernel(weights), steps[0][answered]
-    # SciPy multiplies by one column several times faster than by two.
-    columns = range(steps.shape[2]) if steps.shape[2] <= 3 else [slice(None)]
-    for step in range(1, len(steps)):
-        for column in columns:
-            steps[step][:, column][rows] = transition @ steps[step - 1][:, column]
-        steps[step][answered] = answers
+
+def _mend(steps: Floats, kernel: Sparse, rows: Ints, answered: Ints) -> None:
+    """Fig. 1 on `rows` alone."""
+    part = slice(None) if len(rows) == kernel.shape[0] else rows
+    transition = kernel[rows] if part is rows else kernel
+    columns = steps.transpose(2, 0, 1) if steps.shape[2] <= FEW_COLUMNS else [steps]
+    for values in columns:
+        answers = values[0][answered]
+        for before, after in pairwise(values):
+            after[part] = transition @ before
+            after[answered] = answers
