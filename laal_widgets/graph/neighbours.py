@@ -11,6 +11,8 @@ from laal_widgets.graph.search import Neighbours, quickest_search
 __all__ = ["CACHED_ABOVE_ROWS", "Neighbours", "find_neighbours", "unit_rows"]
 
 CACHED_ABOVE_ROWS = 10_000
+# A million points in the plane take seconds to search, and 120 MB to keep.
+CACHED_ABOVE_COLUMNS = 2
 LISTED_COPIES = 2
 
 
@@ -68,6 +70,6 @@ def _search(points: Matrix, k: int, seed: int) -> Neighbours:
     def compute() -> cache.Arrays:
         return quickest_search(points)(points, k, seed)._asdict()
 
-    if points.shape[0] <= CACHED_ABOVE_ROWS:
+    if points.shape[0] <= CACHED_ABOVE_ROWS or points.shape[1] <= CACHED_ABOVE_COLUMNS:
         return Neighbours(**compute())
     return Neighbours(**cache.cached(cache.content_key("neighbours", points, k, seed), compute))

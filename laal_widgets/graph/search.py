@@ -17,6 +17,7 @@ TREE_DIMENSIONS = 10
 BRUTE_FORCE_WORK = 1e12
 SPARSE_BRUTE_FORCE_ROWS = 60_000
 CHUNK_ROWS = 2048
+TREE_LEAF_ROWS = 32
 TREE_CHUNK_ROWS = 65_536
 # pynndescent's result depends on the number of threads, so it is the same on every machine.
 DESCENT_THREADS = 4
@@ -40,7 +41,7 @@ def quickest_search(points: Matrix) -> Callable[[Matrix, int, int], Neighbours]:
 
 
 def by_tree(points: Floats, k: int, seed: int) -> Neighbours:
-    tree = KDTree(points)
+    tree = KDTree(points, leafsize=TREE_LEAF_ROWS, balanced_tree=False)
     found = Neighbours(np.empty((tree.n, k), dtype=np.int32), np.empty((tree.n, k)))
     # In the tree's own order, one query finds the last one's points still in the CPU's cache.
     for start in progress(range(0, tree.n, TREE_CHUNK_ROWS), "Finding neighbours"):

@@ -109,7 +109,7 @@ def test_with_few_rows_every_pair_is_joined(n):
 def test_a_search_is_cached_by_content(monkeypatch, tmp_path):
     monkeypatch.setenv("LAAL_WIDGETS_CACHE", str(tmp_path))
     monkeypatch.setattr(neighbours, "CACHED_ABOVE_ROWS", 0)
-    points = np.random.default_rng(0).random((50, 2))
+    points = np.random.default_rng(0).random((50, 3))
     first = Space(points).neighbours()
     monkeypatch.setattr(neighbours, "quickest_search", lambda points: 1 / 0)
     np.testing.assert_array_equal(Space(points.copy()).neighbours(), first)
