@@ -15,9 +15,10 @@ assert phases[19] == "exploration" and set(phases[50:]) == {"refinement"}
 assert abs(X[learner.history.row[140:]] * 4 % 1 - 0.5).max(axis=1).mean() > 0.43
 """,
     "02-inside-the-diffusion": """
-liar, asked = learner.history.row[6], learner.ask().row
+liar, asked = learner.history.row[10], learner.ask().row
 assert learner.mistakes().row[0] == liar
-assert depth(asked) > 0.12 and np.linalg.norm(X[asked] - X[liar]) < 0.2
+assert abs(X[asked] - 0.5).min() > 0.15 > abs(X[asked] - X[liar]).max()
+assert learner.to_frame().score[asked] < 0.5
 """,
     "03-why-sigma-matters": """
 last = learner.history.iloc[-1]

@@ -79,7 +79,7 @@ def against_dense(name: str, points: Floats, truth: Ints) -> list[Row]:
         for strategy, learner in learners.items()
     }
     history = learners["ams"].history
-    dense, y, times = DenseAMS(points, history.iloc[WARM_UP].to_dict()), np.zeros(len(truth)), []
+    dense, y, times = DenseAMS(points, dict(history.iloc[WARM_UP])), np.zeros(len(truth)), []
     for step, asked in enumerate(history["row"][: WARM_UP + TIMED_DENSE]):
         y[asked] = 2 * truth[asked] - 1
         if step >= WARM_UP - 1:

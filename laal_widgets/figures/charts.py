@@ -51,9 +51,7 @@ def run_charts(series: Sequence[Series]) -> list[Chart]:
     charts = [
         _measure(series, "accuracy", "Accuracy on the rest", percent)
         if has_truth
-        else _measure(
-            series, "flips", "Predictions changed by each answer", {"rangemode": "tozero"}
-        ),
+        else _measure(series, "flips", "Predictions changed", {"rangemode": "tozero"}),
         _measure(series, "reached", "Share reached", percent),
         _measure(series, "margin", "Smallest reached |χ̂|", powers),
     ]
@@ -134,7 +132,7 @@ def _round_numbers(low: float, high: float) -> list[float]:
 
 def _bound_note(traces: dict[str, Any]) -> str:
     if traces["sigma_published"] <= 1.001 * traces["sigma_low"]:
-        return "The published σ is on its lower bound: Q rewards cutting each answer off."
+        return "Published σ is on its lower bound: Q rewards isolating each answer."
     for name, (title, _) in OBJECTIVES.items():
         if not 1.001 * traces["sigma_low"] < traces[f"sigma_{name}"] < 0.999 * traces["sigma_high"]:
             return f"The σ of “{title}” is on a bound: its objective still falls beyond it."
@@ -149,7 +147,7 @@ def _trust(curve: list[Measures]) -> Spec:
         for name, colour in zip(names, SERIES_COLOURS * 3, strict=False)
     ]
     axis = {"tickformat": ".0%", "range": [0, 1]}
-    beside = {"legend": {"x": 1, "y": 0.5, "yanchor": "middle"}}
+    beside = {"legend": {"x": 1, "y": 1, "yref": "container", "yanchor": "top", "maxheight": 1}}
     return {"data": data, "layout": _layout(axis, True, curve[-1]["answers"]) | beside}
 
 

@@ -11,6 +11,8 @@ from laal_widgets.strategies.laal import LAAL
 from laal_widgets.strategies.protocol import Problem
 
 FOLDS = 10
+# Diffusing for longer than LAAL does lets far-apart answers weigh in, and ranks mistakes higher.
+STEPS_PER_T = 3
 
 
 class Doubt(NamedTuple):
@@ -31,11 +33,11 @@ def doubtful_answers(problem: Problem) -> list[Doubt]:
     folds = np.empty(len(problem.rows), dtype=int)
     folds[np.argsort(problem.labels, kind="stable")] = np.arange(len(folds)) % FOLDS
     supported = np.bincount(problem.labels)[problem.labels] > 1
-    doubts = []
+    doubts, steps = [], STEPS_PER_T * method.steps(space)
     for fold in np.unique(folds):
         held, start = folds == fold, marks.copy()
         start[problem.rows[held]] = 0
-        mass = diffusion.diffuse(transition, start, problem.rows[~held], method.steps(space))
+        mass = diffusion.diffuse(transition, start, problem.rows[~held], steps)
         judged = held & supported
         for row, given in zip(problem.rows[judged], problem.labels[judged], strict=True):
             lead = mass[row].max() - mass[row, given]

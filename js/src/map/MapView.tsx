@@ -7,6 +7,7 @@ import { MapCanvas } from "./canvas";
 import { type Point, rowsInside } from "./geometry";
 import { LayoutBadge } from "./LayoutBadge";
 import { MapButtons } from "./MapButtons";
+import { beside, place } from "./placing";
 import { Tooltip } from "./Tooltip";
 
 const WAVE_MILLISECONDS = { alone: 280, beside: 1100 };
@@ -44,7 +45,7 @@ export function MapView({ index }: { index: number }) {
     const drawing = new MapCanvas(canvas.current, session.camera, (wave) => {
       place(ring.current, drawing.ring()?.at);
       const row = session.card?.row;
-      if (popover.current && row !== undefined) beside(popover.current, drawing.locate(row));
+      if (row !== undefined) beside(popover.current, drawing.locate(row));
       if (ticker.current) {
         ticker.current.textContent = wave ? `diffusion step ${wave.step} of ${wave.spread.t}` : "";
       }
@@ -147,16 +148,4 @@ export function MapView({ index }: { index: number }) {
       )}
     </div>
   );
-}
-
-function place(element: HTMLElement | null, at: Point | undefined): void {
-  if (element && at) Object.assign(element.style, { left: `${at[0]}px`, top: `${at[1]}px` });
-}
-
-/** Next to a point, on whichever side has room. */
-function beside(element: HTMLElement, [x, y]: Point): void {
-  const { clientWidth, clientHeight } = element.parentElement ?? element;
-  const { offsetWidth: width, offsetHeight: height } = element;
-  const left = x + 22 + width < clientWidth ? x + 22 : Math.max(4, x - 22 - width);
-  place(element, [left, Math.max(4, Math.min(y - height / 2, clientHeight - height - 4))]);
 }

@@ -1,25 +1,24 @@
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { ClassName, Thumbnail } from "../card/parts";
 import type { Entry } from "../link/types";
 import { count, figure, percent } from "../state/format";
 import { useLookup, useView } from "../state/hooks";
 import type { Point } from "./geometry";
+import { beside } from "./placing";
 
 interface Hovered extends Entry {
   score: number;
   agreement: number;
 }
 
-export function Tooltip({ pane, row, at: [x, y] }: { pane: number; row: number; at: Point }) {
+export function Tooltip({ pane, row, at }: { pane: number; row: number; at: Point }) {
   const { scene } = useView();
   const latest = useLookup<Hovered>("hover", { pane, row }, { delay: 60 });
   const point = latest?.row === row ? latest : null;
-  const style = {
-    left: `${x}px`,
-    top: `${y}px`,
-    translate: `${x > 240 ? "calc(-100% - 16px)" : "16px"} ${y > 240 ? "calc(-100% - 8px)" : "8px"}`,
-  };
+  const box = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => beside(box.current, at));
   return (
-    <div class="lw-tooltip" style={style}>
+    <div ref={box} class="lw-tooltip">
       <b>Row {count(row)}</b>
       {point && (
         <>
@@ -31,7 +30,7 @@ export function Tooltip({ pane, row, at: [x, y] }: { pane: number; row: number; 
           {point.predicted === null ? (
             <span>unreached: χ̂ = 0</span>
           ) : (
-            <span>
+            <span class="lw-line">
               <ClassName info={scene.panes[pane].classes[point.predicted]} />{" "}
               {point.answer === null
                 ? `χ̂ = ${figure(point.score)} · agreement ${percent(point.agreement)}`
