@@ -10,7 +10,7 @@ from laal_widgets.graph.threads import in_chunks
 from laal_widgets.strategies import diffusion
 
 # Enough edges times columns for a chunk to outweigh handing it to another thread.
-CHUNK_WORK = 100_000
+CHUNK_WORK = 250_000
 MOST_CHUNKS = 32
 
 
