@@ -12,7 +12,8 @@ CLAIMS = {
     "01-xor": """
 phases = learner.history.phase
 assert phases[19] == "exploration" and set(phases[50:]) == {"refinement"}
-assert abs(X[learner.history.row[140:]] * 4 % 1 - 0.5).max(axis=1).mean() > 0.43
+on_border = abs(X[:, :, None] - [0.25, 0.5, 0.75]).min(axis=(1, 2)) < 0.025
+assert on_border[learner.history.row[140:]].mean() > 1.5 * on_border.mean()
 """,
     "02-inside-the-diffusion": """
 liar, asked = learner.history.row[10], learner.ask().row

@@ -46,7 +46,7 @@ def run_charts(series: Sequence[Series]) -> list[Chart]:
         "exponentformat": "power",
         "range": [-1.03 * decades, 0.03 * decades],
     }
-    powers |= {"tick0": 1, "dtick": math.ceil(decades / 3)}
+    powers |= {"tick0": 0, "dtick": math.ceil(decades / 3)}
     has_truth = any(point.get("accuracy") is not None for one in series for point in one.curve)
     charts = [
         _measure(series, "accuracy", "Accuracy on the rest", percent)

@@ -36,8 +36,9 @@ def by_agreement(belief: Belief, colours: list[int]) -> Shades:
     χ̂ itself spans many powers of ten, so that a linear scale leaves the map blank.
     """
     evidence = belief.evidence / (belief.evidence.max() or 1)
-    decades = np.log10(np.maximum(evidence, 10.0**-FADE_DECADES).astype(np.float32))
-    fade = 1 + (1 - FAINTEST) * decades / FADE_DECADES
+    span = _fade_decades(evidence, belief.reached)
+    decades = np.log10(np.maximum(evidence, 10.0**-span))
+    fade = 1 + (1 - FAINTEST) * decades / span
     strength = agreement(belief.scores, belief.evidence) * fade
     return shades(class_slots(colours, _best(belief.scores)), strength, belief.reached)
 
@@ -52,6 +53,16 @@ def by_quantity(values: Floats | Ints, shown: Bools) -> tuple[Shades, float, flo
     """A sequential ramp over the shown values, and the values at its two ends."""
     low, high = (float(end(values[shown])) if shown.any() else 0.0 for end in (np.min, np.max))
     return shades(QUANTITY, np.where(shown, values - low, 0) / (high - low or 1), shown), low, high
+
+
+def _fade_decades(evidence: Floats, reached: Bools) -> int:
+    """Widened for a method whose labels reach everywhere but faintly, or its map would be dim."""
+    sample = slice(None, None, 1 + len(evidence) // 2000)
+    if reached[sample].mean() < 0.99:
+        return FADE_DECADES
+    typical = -np.log10(max(np.median(evidence[sample]), 1e-100))
+    # In whole multiples, so that the scale seldom moves.
+    return FADE_DECADES * max(1, round(2.5 * typical / FADE_DECADES))
 
 
 def _best(scores: Floats) -> Ints:
