@@ -58,7 +58,9 @@ def embeddings(texts: Sequence[str], model: Any) -> Floats:
 
 def _require_extra() -> None:
     if not all(map(importlib.util.find_spec, ("onnxruntime", "tokenizers", "huggingface_hub"))):
-        raise ImportError('embed= needs more packages: pip install "laal-widgets[embed]"')
+        raise ImportError(
+            "embed= needs the [embed] extra: pip install onnxruntime tokenizers huggingface-hub"
+        )
 
 
 def _find_model(model: Any) -> ModelFiles:
