@@ -37,7 +37,9 @@ def _costs(n: int, bare_seconds: float | None) -> Costs:
     learner = lw.Learner(points, truth=truth)
     space = learner._run.setting.space
     building = seconds(space.neighbours)
-    searching = _peak_mb(resource.RUSAGE_SELF) + _peak_mb(resource.RUSAGE_CHILDREN)
+    searching = _peak_mb(resource.RUSAGE_SELF)
+    if bare_seconds is not None:  # pynndescent ran in a process of its own
+        searching += _peak_mb(resource.RUSAGE_CHILDREN)
     building += seconds(space.weights)
     for _ in range(ANSWERS // 3):
         answer(learner, truth)

@@ -1,5 +1,6 @@
 """The locally scaled kNN graph (Kushnir, Eq. 2–3), and checks on a user's own graph."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -7,11 +8,12 @@ from scipy import sparse
 
 from laal_widgets.arrays import Floats, Ints, Sparse
 from laal_widgets.graph.neighbours import Neighbours
-from laal_widgets.graph.threads import in_chunks, together
+from laal_widgets.graph.threads import in_chunks, thread_count, together
 
 # An edge whose weight underflowed to zero would change what an answer reaches.
 SMALLEST_WEIGHT = 1e-100
 CHUNK_ROWS = 2048
+BAND_ROWS = 100_000
 
 
 def local_scales(neighbours: Neighbours) -> Floats:
@@ -80,9 +82,17 @@ def locally_scaled_weights(neighbours: Neighbours, printed: bool = False) -> Spa
 def symmetric_graph(indices: Ints, values: Floats) -> Sparse:
     """The matrix with the positive `values` on each listed pair, in both directions."""
     one_way = listed_graph(indices, values)
-    # Transposing sorts each row's edges, which `maximum` needs to be quick.
-    back, forth = together(one_way.T.tocsr, one_way.sorted_indices)
-    return forth.maximum(back)
+    n = len(indices)
+    if n <= BAND_ROWS:
+        return one_way.sorted_indices().maximum(one_way.T.tocsr())
+
+    def band(rows: slice) -> Sparse:
+        return one_way[rows].sorted_indices().maximum(one_way[:, rows].T.tocsr())
+
+    # Transposing writes all over memory, and is the slow part. Bands share it among threads.
+    size = -(-n // max(2, thread_count()))
+    bands = (partial(band, slice(start, start + size)) for start in range(0, n, size))
+    return sparse.vstack(together(*bands), format="csr")
 
 
 def listed_graph(indices: Ints, values: Floats) -> Sparse:

@@ -13,7 +13,9 @@ from laal_widgets.graph.threads import in_chunks
 
 @pytest.mark.parametrize("printed", [False, True])
 @pytest.mark.parametrize("gaps", [0, 15])
-def test_weights_follow_the_equations(monkeypatch, printed, gaps):
+@pytest.mark.parametrize("band_rows", [10, 1000])
+def test_weights_follow_the_equations(monkeypatch, printed, gaps, band_rows):
+    monkeypatch.setattr(weights, "BAND_ROWS", band_rows)
     monkeypatch.setattr(weights, "CHUNK_ROWS", 16)
     rng = np.random.default_rng(0)
     indices, distances = Space(rng.normal(size=(120, 3))).neighbours(5)
@@ -28,6 +30,9 @@ def test_weights_follow_the_equations(monkeypatch, printed, gaps):
         expected[i, j] = expected[j, i] = weight
     built = weights.locally_scaled_weights(Neighbours(indices, distances), printed)
     np.testing.assert_allclose(built.toarray(), expected, rtol=1e-12)
+    assert isinstance(built, sparse.csr_array)
+    assert built.has_sorted_indices
+    assert built.indices.dtype == np.int32
 
 
 def test_weights_do_not_depend_on_units():
