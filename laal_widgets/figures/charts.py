@@ -147,7 +147,7 @@ def _trust(curve: list[Measures]) -> Spec:
         for name, colour in zip(names, SERIES_COLOURS * 3, strict=False)
     ]
     axis = {"tickformat": ".0%", "range": [0, 1]}
-    beside = {"legend": {"x": 1, "y": 1, "yref": "container", "yanchor": "top", "maxheight": 1}}
+    beside = {"legend": {"x": 1, "y": 1, "yanchor": "top", "maxheight": 140}}
     return {"data": data, "layout": _layout(axis, True, curve[-1]["answers"]) | beside}
 
 

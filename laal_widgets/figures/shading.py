@@ -1,5 +1,6 @@
 """Scores and quantities as shades (see `palette`)."""
 
+import math
 from typing import TypeAlias
 
 import numpy as np
@@ -60,7 +61,7 @@ def _fade_decades(evidence: Floats, reached: Bools) -> int:
     sample = slice(None, None, 1 + len(evidence) // 2000)
     if reached[sample].mean() < 0.99:
         return FADE_DECADES
-    typical = -np.log10(max(np.median(evidence[sample]), 1e-100))
+    typical = -math.log10(max(float(np.median(evidence[sample])), 1e-100))
     # In whole multiples, so that the scale seldom moves.
     return FADE_DECADES * max(1, round(2.5 * typical / FADE_DECADES))
 

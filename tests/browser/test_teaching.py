@@ -134,6 +134,15 @@ def test_side_by_side_plays_the_diffusion_and_opens_up_ams(show):
     assert view.widget.learners[1].strategy.sigma is None
 
 
+def test_switching_to_auto_keeps_the_answers_and_charts_its_trust(show):
+    view = show(lw.explore(played(6)))
+    view.control("Strategy").select_option("auto")
+    view.press("n")
+    view.expect_step(7)
+    expect(view.root.locator("[data-name=trust-0] .scatterlayer .trace")).to_have_count(6)
+    expect(view.root.locator("[data-name=trust-0] .legendtext").last).not_to_be_empty()
+
+
 def test_a_teacher_can_hide_things(show):
     view = show(lw.explore(played(2), hide=["tools", "charts", "truth", "layers", "strategy"]))
     expect(view.root.locator(".lw-tabs, .lw-tool, .lw-truth")).to_have_count(0)

@@ -8,6 +8,8 @@ import { useView } from "../state/hooks";
 import { leadOf } from "../state/scene";
 import { colour } from "../state/theme";
 
+const LONG_TEXT = 300;
+
 export function Swatch({ slot }: { slot: number }) {
   const { scene, ui } = useView();
   return <i class="lw-swatch" style={{ background: colour(scene.constants, ui.theme, slot) }} />;
@@ -56,7 +58,11 @@ export function ItemView({ item }: { item: Item }) {
       {item.error && <p class="lw-problem">{item.error}</p>}
       {item.image && <img src={item.image} data-pixelated={item.pixelated} alt="The item" />}
       {html && <div dangerouslySetInnerHTML={{ __html: html }} />}
-      {item.text !== null && <p class="lw-text">{item.text || <i>(empty)</i>}</p>}
+      {item.text !== null && (
+        <p class="lw-text" data-long={item.text.length > LONG_TEXT}>
+          {item.text || <i>(empty)</i>}
+        </p>
+      )}
       {item.fields.length > 0 && (
         <dl>
           {item.fields.map(([name, value]) => (

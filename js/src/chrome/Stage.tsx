@@ -18,7 +18,13 @@ export function Stage() {
     panes === 1 ? room >= NARROWEST.map : panes === 2 && room >= 2 * NARROWEST.mapInPair;
   const card = beside ? "beside" : room >= NARROWEST.map ? "strip" : "below";
   return (
-    <div ref={stage} class="lw-stage" data-panes={panes} data-card={card}>
+    <div
+      ref={stage}
+      class="lw-stage"
+      data-panes={panes}
+      data-card={card}
+      data-text={typeof scene.card?.item?.text === "string"}
+    >
       <div class="lw-atlas">
         <div class="lw-maps">
           {scene.panes.map((_, index) => (
