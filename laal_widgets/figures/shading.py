@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from laal_widgets.arrays import Bools, Floats, Ints
 from laal_widgets.figures.palette import CLASS_SLOTS, FAINT, LEVELS, QUANTITY
-from laal_widgets.strategies.protocol import Belief, agreement, margins
+from laal_widgets.strategies.protocol import Belief, agreement, best_classes, margins
 
 Shades: TypeAlias = NDArray[np.uint16]
 
@@ -41,12 +41,12 @@ def by_agreement(belief: Belief, colours: list[int]) -> Shades:
     decades = np.log10(np.maximum(evidence, 10.0**-span))
     fade = 1 + (1 - FAINTEST) * decades / span
     strength = agreement(belief.scores, belief.evidence) * fade
-    return shades(class_slots(colours, _best(belief.scores)), strength, belief.reached)
+    return shades(class_slots(colours, best_classes(belief.scores)), strength, belief.reached)
 
 
 def by_raw_score(belief: Belief, colours: list[int]) -> Shades:
     sizes = margins(belief.scores)
-    slots = class_slots(colours, _best(belief.scores))
+    slots = class_slots(colours, best_classes(belief.scores))
     return shades(slots, sizes / (sizes.max() or 1), belief.reached)
 
 
@@ -64,8 +64,3 @@ def _fade_decades(evidence: Floats, reached: Bools) -> int:
     typical = -math.log10(max(float(np.median(evidence[sample])), 1e-100))
     # In whole multiples, so that the scale seldom moves.
     return FADE_DECADES * max(1, round(2.5 * typical / FADE_DECADES))
-
-
-def _best(scores: Floats) -> Ints:
-    """argmax, which is slow over just two columns."""
-    return (scores[:, 1] > scores[:, 0]).view(np.int8) if scores.shape[1] == 2 else scores.argmax(1)

@@ -129,9 +129,9 @@ class Learner:
             run.journal.catch_up()  # another kernel may have renamed a class
             for label in labels if run.setting.closed_classes else ():
                 self._require_class(label)
-            asked = run.queries(1)
-            if asked and asked[0].row in rows:
-                phase = asked[0].phase
+            asked = run.query()
+            if asked and asked.row in rows:
+                phase = asked.phase
             else:
                 phase = "refinement" if run.belief.reached[list(rows)].all() else "exploration"
             run.journal.record(Event("answer", rows, labels, phase=phase, before=run.measures()))

@@ -118,6 +118,9 @@ class Run:
             self._queries = list(islice(self._ranked(problem), count))
         return self._queries[:count]
 
+    def query(self) -> Query | None:
+        return next(iter(self.queries(1)), None)
+
     def measures(self) -> Measures:
         """The present point of every curve, ready for JSON."""
         traces = {

@@ -3,7 +3,7 @@
 import numpy as np
 
 from laal_widgets.arrays import Ints
-from laal_widgets.strategies.protocol import Belief, Problem, margins
+from laal_widgets.strategies.protocol import Belief, Problem, best_classes, margins
 
 UNREACHED = -1
 NO_TRUTH = -2
@@ -27,9 +27,7 @@ class Tally:
         self.predicted[problem.rows] = problem.labels
         earlier = self.predicted[rows].copy()
         scores, reached = belief.scores[rows], belief.reached[rows]
-        # argmax is slow along so short an axis
-        best = scores[:, 1] > scores[:, 0] if scores.shape[1] == 2 else scores.argmax(axis=1)
-        self.predicted[rows] = np.where(reached, best, UNREACHED)
+        self.predicted[rows] = np.where(reached, best_classes(scores), UNREACHED)
         self.predicted[problem.rows] = problem.labels
         self._margins[rows] = np.where(reached, margins(scores), np.inf)
         self._margins[problem.rows] = np.inf

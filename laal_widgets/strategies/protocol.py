@@ -103,6 +103,11 @@ class Strategy(Protocol):
         """Yield candidates, best first. The learner takes only as many as it needs."""
 
 
+def best_classes(scores: Floats) -> Ints:
+    """Each row's argmax, which NumPy is slow to take over just two columns."""
+    return (scores[:, 1] > scores[:, 0]).view(np.int8) if scores.shape[1] == 2 else scores.argmax(1)
+
+
 def margins(scores: Floats) -> Floats:
     """Half the gap between each row's two best classes: |χ̂| when there are two classes."""
     if scores.shape[1] <= 2:

@@ -123,7 +123,7 @@ def _shades(run: Run, shades: shading.Shades, sent: tuple[int, shading.Shades] |
 def _pane(scene: Scene, pane: Pane, blind: bool) -> Json:
     run = scene.board.shown(pane)
     state, problem, measures = run.state, run.problem, run.measures()
-    query = next(iter(run.queries(1)), None)
+    query = run.query()
     count = len(state.classes)
     answered = np.bincount(problem.labels, minlength=count)
     predicted = np.bincount(run.predicted + 1, minlength=count + 1)[1:]
@@ -160,7 +160,7 @@ def _settings(run: Run) -> dict[str, Any]:
 
 def _question(scene: Scene, audit_row: int | None) -> Json:
     run, blind = scene.board.shown(), audit_row is not None
-    query = next(iter(run.queries(1)), None)
+    query = run.query()
     row = query.row if query and not blind else audit_row
     playing = scene.board.lead.role == "player"
     return {

@@ -79,7 +79,7 @@ def _stills(scene: Scene, layer: str) -> list[maps.Still]:
     stills = []
     for pane in scene.board.panes:
         run = scene.board.shown(pane)
-        query, classes = next(iter(run.queries(1)), None), run.state.classes
+        query, classes = run.query(), run.state.classes
         slots = shading.class_slots(run.state.colours, np.arange(len(classes))).tolist()
         count = len(run.state.answers)
         facts = [pane.title, f"{count:,} {'answer' if count == 1 else 'answers'}"]
