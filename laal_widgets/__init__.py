@@ -4,6 +4,7 @@ from laal_widgets import datasets
 from laal_widgets.comparison import compare
 from laal_widgets.data.reading import read_table
 from laal_widgets.learner.learner import Learner
+from laal_widgets.strategies import offers
 from laal_widgets.strategies.ams import AMS
 from laal_widgets.strategies.auto import Auto
 from laal_widgets.strategies.laal import LAAL
@@ -23,6 +24,7 @@ __all__ = [
     "compare",
     "datasets",
     "explore",
+    "offers",
     "playground",
     "read_table",
     "side_by_side",

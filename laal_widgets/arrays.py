@@ -4,6 +4,7 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Ints: TypeAlias = NDArray[np.integer[Any]]
@@ -14,3 +15,12 @@ Sparse: TypeAlias = Any  # scipy.sparse.csr_array
 Matrix: TypeAlias = Any  # Floats or Sparse, a row for each item
 
 Metric: TypeAlias = Literal["euclidean", "cosine"]
+
+
+def read_only(matrix: Matrix) -> Matrix:
+    """A view that can't be written to. A sparse matrix is copied, as SciPy sorts in place."""
+    if sparse.issparse(matrix):
+        return matrix.copy()
+    view = matrix.view()
+    view.flags.writeable = False
+    return view

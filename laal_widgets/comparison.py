@@ -16,7 +16,7 @@ from laal_widgets.experiments.oracle import Oracle
 from laal_widgets.experiments.plan import Outcome, Plan, Point
 from laal_widgets.experiments.statistics import summarise
 from laal_widgets.figures.curves import learning_curves
-from laal_widgets.learner.learner import Learner
+from laal_widgets.learner.learner import Learner, run_of
 from laal_widgets.progress import progress
 from laal_widgets.strategies.protocol import Strategy
 from laal_widgets.strategies.registry import STRATEGIES, name_of, resolve, title_of
@@ -137,14 +137,14 @@ def _loaded_once(data: Any, truth: Any, options: dict[str, Any]) -> dict[str, An
     if truth is None:
         raise ValueError("compare() needs the true labels: pass a sequence or a column's name.")
     learner = Learner(data, truth=truth, **options)
-    setting = learner._run.setting
+    task = run_of(learner).task
     return {
-        "data": setting.dataset,
+        "data": task.dataset,
         "truth": copy.copy(truth),
         "labels": copy.copy(options.get("labels")),
-        "classes": learner.classes if setting.closed_classes else None,
-        "graph": setting.space.graph,
-        "pool": setting.pool,
+        "classes": learner.classes if task.closed_classes else None,
+        "graph": task.space.graph,
+        "pool": task.pool,
     }
 
 

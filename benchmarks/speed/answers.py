@@ -19,6 +19,7 @@ from benchmarks.speed.measuring import (
 )
 from laal_widgets.arrays import Floats, Ints, Matrix, Sparse
 from laal_widgets.graph.space import Space
+from laal_widgets.learner.learner import run_of
 
 
 class PlainSciPy:
@@ -55,7 +56,7 @@ def against_plain(
     name: str, learner: lw.Learner, truth: Ints, target: float | None, count: int = 100
 ) -> list[Row]:
     """`learner` has no answers yet, and its classes are the numbers in `truth`."""
-    space: Space = learner._run.setting.space
+    space: Space = run_of(learner).task.space
     ours = answer_seconds(learner, truth, count)
     rows, labels = answers_of(learner)
     signs = np.where(labels[:, None] == np.array(learner.classes), 1.0, -1.0)

@@ -9,6 +9,7 @@ from pathlib import Path
 import laal_widgets as lw
 from benchmarks.speed.measuring import Row, has_set, in_fresh_process, real_set, row
 from laal_widgets.arrays import Floats, Ints
+from laal_widgets.learner.learner import run_of
 
 GOAL, BATCH, MOST_ANSWERS = 0.8, 20, 20_000
 XOR_ROWS = (5600, 17_500, 56_000, 175_000, 560_000)
@@ -18,7 +19,7 @@ COVERTYPE_ROWS = (10_000, 30_000, 92_962)
 def _to_goal(name: str, points: Floats, truth: Ints) -> Row:
     import sklearn.neighbors  # noqa: F401 - loading libraries is no part of the method's time
 
-    import laal_widgets.strategies.incremental.compiled  # noqa: F401
+    import laal_widgets.strategies.laal.incremental.compiled  # noqa: F401
 
     start = time.process_time()
     learner = lw.Learner(points, truth=truth, strategy=lw.LAAL(batch="lowest"))
@@ -26,7 +27,7 @@ def _to_goal(name: str, points: Floats, truth: Ints) -> Row:
     building, answers, accuracy = time.process_time() - start, 0, 0.0
     while accuracy < GOAL and answers < min(MOST_ANSWERS, len(truth) // 2):
         learner.tell_many({query.row: int(truth[query.row]) for query in learner.ask_many(BATCH)})
-        answers, accuracy = answers + BATCH, learner._run.measures()["accuracy"]
+        answers, accuracy = answers + BATCH, run_of(learner).snapshot().measures["accuracy"]
     what = (
         f"{name} {len(truth):,}: accuracy {accuracy:.2f} "
         f"after {answers:,} answers ({building:.1f} s for the graph)"

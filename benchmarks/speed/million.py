@@ -13,6 +13,7 @@ import laal_widgets as lw
 from benchmarks.speed import answers, graph
 from benchmarks.speed.measuring import Row, answer, in_fresh_process, noise_18, row, seconds
 from laal_widgets.graph.descent_worker import SHORTEST_LIST
+from laal_widgets.learner.learner import run_of
 
 ROWS, ANSWERS, STORED_ANSWERS = 1_000_000, 30, 5000
 AT_MOST_TIMES_A_TENTH = 12
@@ -30,12 +31,12 @@ def _peak_mb(who: int) -> float:
 
 
 def _costs(n: int, bare_seconds: float | None) -> Costs:
-    import laal_widgets.strategies.incremental.compiled  # noqa: F401
+    import laal_widgets.strategies.laal.incremental.compiled  # noqa: F401
 
     idle = psutil.Process().memory_info().rss / 1e6
     points, truth = noise_18(n)
     learner = lw.Learner(points, truth=truth)
-    space = learner._run.setting.space
+    space = run_of(learner).task.space
     building = seconds(space.neighbours)
     searching = _peak_mb(resource.RUSAGE_SELF)
     if bare_seconds is not None:  # pynndescent ran in a process of its own
@@ -52,7 +53,7 @@ def _costs(n: int, bare_seconds: float | None) -> Costs:
 
 
 def _resuming(learner: lw.Learner, truth: np.ndarray) -> Row:
-    points = learner._run.setting.space.features
+    points = run_of(learner).task.space.features
     rows = np.random.default_rng(0).choice(len(truth), STORED_ANSWERS, replace=False)
     learner.tell_many(dict(zip(rows.tolist(), truth[rows].tolist(), strict=True)))
     with tempfile.TemporaryDirectory() as folder:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from laal_widgets.learner.labels import Label
-from laal_widgets.learner.learner import Learner
+from laal_widgets.learner.learner import Learner, run_of
 
 
 @dataclass(frozen=True)
@@ -20,27 +20,24 @@ class Oracle:
 
     def label(self, learner: Learner, row: int) -> Label | None:
         """None where the truth has a gap, or a class that the learner doesn't allow."""
-        setting, state = learner._run.setting, learner._run.state
-        if setting.truth is None:
+        task, state = run_of(learner).task, run_of(learner).state
+        if task.truth is None:
             raise ValueError("A simulated oracle needs the true labels: pass truth=.")
-        values, code = setting.truth.values, int(setting.truth.codes[row])
+        values, code = task.truth.values, int(task.truth.codes[row])
         if code < 0:
             return None
         if self.noise and len(values) > 1:
-            rng = np.random.default_rng([setting.seed, row, 1])
+            rng = np.random.default_rng([task.seed, row, 1])
             if rng.random() < self.noise:
                 code = (code + int(rng.integers(1, len(values)))) % len(values)
         label = state.current_name(values[code])
-        return None if setting.closed_classes and state.number(label) is None else label
+        return None if task.closed_classes and state.number(label) is None else label
 
     def answer(self, learner: Learner, batch: int = 1) -> bool:
         """Answer the next `batch` queries as one step. False if nothing was left to ask."""
-        with learner._lock:
-            labels = {
-                query.row: self.label(learner, query.row) for query in learner.ask_many(batch)
-            }
-            learner.tell_many({row: label for row, label in labels.items() if label is not None})
-            for row, label in labels.items():
-                if label is None:
-                    learner.skip(row)
+        labels = {query.row: self.label(learner, query.row) for query in learner.ask_many(batch)}
+        learner.tell_many({row: label for row, label in labels.items() if label is not None})
+        for row, label in labels.items():
+            if label is None:
+                learner.skip(row)
         return bool(labels)

@@ -11,7 +11,8 @@ from laal_widgets.arrays import Bools, Ints
 from laal_widgets.checks import require_choice, require_count
 from laal_widgets.experiments.oracle import Oracle
 from laal_widgets.learner.events import Event
-from laal_widgets.learner.learner import Learner
+from laal_widgets.learner.learner import Learner, learner_of, run_of
+from laal_widgets.learner.run import Run
 from laal_widgets.learner.tally import NO_TRUTH, UNREACHED
 from laal_widgets.strategies.protocol import Strategy
 
@@ -78,9 +79,10 @@ class Plan:
         return Learner(**self.arguments)
 
     def split(self, seed: int) -> Split:
-        run = self._blank._run
-        truth, _ = run.truth_numbers()
-        pool, scored = run.open_rows() & (truth >= 0), truth != NO_TRUTH
+        moment = run_of(self._blank).moment()
+        truth = moment.truth
+        assert truth is not None
+        pool, scored = moment.open_rows() & (truth >= 0), truth != NO_TRUTH
         order = np.random.default_rng([seed, *SPLIT_STREAM]).permutation(np.flatnonzero(pool))
         if not len(order):
             raise ValueError("No row can be asked: none in the pool is unlabelled and has a truth.")
@@ -94,7 +96,7 @@ class Plan:
             first = order[np.unique(truth[order], return_index=True)[1]]
         else:
             first = order[: self.start]
-        if (given := len(run.state.answers) + len(first)) > self.budget:
+        if (given := len(moment.rows) + len(first)) > self.budget:
             raise ValueError(
                 f"A run begins with {given:,} answers, more than budget={self.budget}. "
                 "Raise budget= or lower start=."
@@ -102,14 +104,14 @@ class Plan:
         return Split(pool, scored, first)
 
     def fresh_learner(self, strategy: Strategy, seed: int) -> Learner:
-        learner = self._blank.branch(strategy=strategy)
-        run = learner._run
-        run.setting = replace(run.setting, seed=seed, pool=self.split(seed).pool)
-        return learner
+        blank = run_of(self._blank)
+        task = replace(blank.task, seed=seed, pool=self.split(seed).pool)
+        return learner_of(Run(task, blank.journal.up_to(0), strategy))
 
     def play(self, strategy: Strategy, seed: int) -> Outcome:
         learner, split = self.fresh_learner(strategy, seed), self.split(seed)
-        run = learner._run
+        run = run_of(learner)
+        learner.ask()  # so that the first step has its note, as the later ones do
         learner.tell_many({row: Oracle().label(learner, row) for row in split.first.tolist()})
         curve = [self._score(learner, split.scored, "given")]
         while (left := self.budget - len(run.state.answers)) > 0:
@@ -121,12 +123,13 @@ class Plan:
     def reopen(self, strategy: Strategy, seed: int, outcome: Outcome) -> Learner:
         learner = self.fresh_learner(strategy, seed)
         for event in outcome.events:
-            learner._run.journal.record(event)
+            run_of(learner).journal.record(event)
         return learner
 
     def _score(self, learner: Learner, scored: Bools, phase: str) -> Point:
-        run = learner._run
-        predicted, problem, (truth, _) = run.predicted, run.problem, run.truth_numbers()
+        snapshot = run_of(learner).snapshot()
+        predicted, problem, truth = snapshot.predicted, snapshot.problem, snapshot.moment.truth
+        assert truth is not None
         reached = predicted != UNREACHED
         credit = (predicted == truth).astype(float)
         if self.unreached == "guess":

@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from laal_widgets.learner.run import Measures
+from laal_widgets.learner.snapshot import Measures
 from laal_widgets.strategies.ams.insight import Curves
 
 Spec = dict[str, Any]

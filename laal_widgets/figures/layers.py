@@ -10,13 +10,12 @@ from laal_widgets.arrays import Bools, Floats, Ints, Sparse
 from laal_widgets.figures import shading
 from laal_widgets.figures.palette import ALERT
 from laal_widgets.graph.hops import rings
-from laal_widgets.learner.rewind import Rewinder
 from laal_widgets.learner.run import Run
 from laal_widgets.learner.tally import NO_TRUTH
 from laal_widgets.strategies.ams import AMS
 from laal_widgets.strategies.ams.insight import gains
 from laal_widgets.strategies.laal import LAAL
-from laal_widgets.strategies.laal_insight import Classification, query_order
+from laal_widgets.strategies.laal.insight import Classification
 from laal_widgets.strategies.protocol import Belief
 
 # Other strategies than LAAL rank rows one by one, so only the head of their order is shown.

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import betaincinv
 
 from laal_widgets.learner.events import Event
-from laal_widgets.learner.run import Run
+from laal_widgets.learner.snapshot import Snapshot
 from laal_widgets.learner.state import State
 
 CONFIDENCE = 0.95
@@ -30,14 +30,15 @@ class Audit:
     """A 95 % Clopper–Pearson interval. Skipped rows count as wrong for `low`, right for `high`."""
 
 
-def draw_sample(run: Run, size: int) -> Event:
-    inferred = run.predicted >= 0
-    inferred[list(run.state.answers)] = False
+def draw_sample(snapshot: Snapshot, size: int, events: int) -> Event:
+    """The draw depends on the seed, and on how many `events` the log holds."""
+    inferred = snapshot.predicted >= 0
+    inferred[list(snapshot.state.answers)] = False
     if not inferred.any():
         raise ValueError("There are no inferred labels to audit yet. Answer some rows first.")
-    rng = np.random.default_rng([run.setting.seed, len(run.journal.events)])
+    rng = np.random.default_rng([snapshot.task.seed, events])
     rows = rng.choice(np.flatnonzero(inferred), min(size, inferred.sum()), replace=False)
-    labels = tuple(run.state.classes[number] for number in run.predicted[rows])
+    labels = tuple(snapshot.state.classes[number] for number in snapshot.predicted[rows])
     return Event("audit", rows=tuple(rows.tolist()), labels=labels)
 
 

@@ -1,8 +1,10 @@
 """The entries of the log. Everything a learner knows derives from them and the seed."""
 
-from collections.abc import Mapping
+import hashlib
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeAlias
+from functools import cached_property
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from laal_widgets.learner.labels import Label
 
@@ -17,12 +19,22 @@ Kind: TypeAlias = Literal[
     "end_audit",
     "undo",
     "redo",
+    "remove_class",
+    "strategy",
 ]
 
 # The events that change the answers, and so count as steps of the timeline.
 STEP_KINDS = frozenset({"answer", "retract", "rename"})
 # The position of a stored row that today's data no longer has.
 LOST = -1
+
+
+class Note(NamedTuple):
+    """What the learner believed as a step was taken. It can be computed later, from the log."""
+
+    phase: str
+    before: Mapping[str, Any]
+    """The run's measures, so that charts and warm starts need no replay."""
 
 
 @dataclass(frozen=True)
@@ -36,5 +48,15 @@ class Event:
     phase: str = ""
     target: int = 0
     before: Mapping[str, Any] = field(default_factory=dict)
-    """The run's measures just before a step, so that charts and warm starts need no replay."""
+    """With `phase`, a step's `Note`. Empty if the step didn't wait for it."""
+    strategy: Mapping[str, Any] = field(default_factory=dict)
+    """For a step without its note, the strategy that it was taken under. For a switch, both."""
+    notes: Sequence[tuple[int, str, Mapping[str, Any]]] = ()
+    """Notes computed since the last event, each after the id of its step."""
     id: int = 0
+
+    @cached_property
+    def digest(self) -> bytes:
+        """Alike for events that do the same."""
+        essence = repr((self.kind, self.rows, self.labels, self.classes))
+        return hashlib.blake2b(essence.encode(), digest_size=16).digest()

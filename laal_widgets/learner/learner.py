@@ -1,10 +1,8 @@
 """`Learner`: the engine behind the widgets, usable without a browser."""
 
-import threading
 import warnings
-import weakref
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -13,7 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from laal_widgets.arrays import Floats, Metric
+from laal_widgets.arrays import Floats, Matrix, Metric, Sparse, read_only
 from laal_widgets.checks import require_count
 from laal_widgets.data.loading import load
 from laal_widgets.data.writing import write_table
@@ -22,12 +20,16 @@ from laal_widgets.learner import opening, tables
 from laal_widgets.learner.audit import Audit, assess, draw_sample
 from laal_widgets.learner.database import StoreError
 from laal_widgets.learner.events import Event, Kind
-from laal_widgets.learner.journal import Journal
 from laal_widgets.learner.labels import Label, plain_label
-from laal_widgets.learner.run import Run, Setting
+from laal_widgets.learner.run import Run
 from laal_widgets.learner.store import Store
-from laal_widgets.strategies.protocol import Query, Strategy
-from laal_widgets.strategies.registry import resolve, title_of
+from laal_widgets.learner.task import Task
+from laal_widgets.strategies.protocol import Belief, Query, Strategy
+from laal_widgets.strategies.registry import StrategyLike, resolve, title_of
+
+
+class DataChangedWarning(UserWarning):
+    """A widget shows this notice itself, and so silences the warning."""
 
 
 class Learner:
@@ -36,7 +38,8 @@ class Learner:
     Args:
         data: An array or sparse matrix (used as given), a data frame, a list of texts, or the
             path of a file or of a folder of images.
-        strategy: A name such as "laal", "ams-loo" or "auto", or a strategy object.
+        strategy: A name such as "laal", "ams-loo" or "auto", a strategy object, or a function
+            of `(problem, belief)` that scores each row. The highest score is asked first.
         classes: The only labels allowed. If None, a new label adds a class.
         labels: Answers known in advance: a column's name, or an entry a row with None for gaps.
         truth: The same, for the simulated oracle and the accuracy curve. No strategy sees it.
@@ -52,7 +55,7 @@ class Learner:
         self,
         data: Any,
         *,
-        strategy: str | Strategy = "laal",
+        strategy: StrategyLike = "laal",
         classes: Iterable[Any] | None = None,
         labels: Any = None,
         truth: Any = None,
@@ -81,7 +84,7 @@ class Learner:
             metric=metric,
         )
         known = opening.label_column("labels", labels, dataset)
-        setting = Setting(
+        task = Task(
             dataset=dataset,
             space=Space(dataset.features, dataset.metric, graph, int(seed)),
             truth=opening.label_column("truth", truth, dataset),
@@ -90,18 +93,12 @@ class Learner:
             closed_classes=classes is not None,
             reserved=tuple(dataset.column(name).name for name in reserved),
         )
-        start = opening.start_event(classes, known, setting.truth)
-        journal, notice = opening.open_journal(store, setting, start, known is not None)
-        self._begin(Run(setting, journal, method), notice)
+        start = opening.start_event(classes, known, task.truth)
+        journal, notice = opening.open_journal(store, task, start, known is not None)
+        self._run = Run(task, journal, method)
+        self._run.notice = notice
         if notice:
-            warnings.warn(notice, stacklevel=2)
-
-    def _begin(self, run: Run, notice: str | None = None) -> None:
-        self._run = run
-        self._notice = notice
-        # A widget's callbacks can run beside a cell.
-        self._lock = threading.RLock()
-        self._listeners: list[weakref.WeakMethod[Callable[[], None]]] = []
+            warnings.warn(notice, DataChangedWarning, stacklevel=2)
 
     def ask(self) -> Query | None:
         """The row to label next: the same until something changes, None when none is left."""
@@ -110,52 +107,50 @@ class Learner:
     def ask_many(self, b: int) -> list[Query]:
         """Up to `b` rows to label at once. The first is `ask()`'s."""
         require_count("b", b, least=0)
-        with self._lock:
-            return self._run.queries(b)
+        return self._run.queries(b)
 
     def tell(self, row: int, label: Any) -> None:
-        """Answer any row, or correct it. With a store, this returns once the answer is on disk."""
+        """Answer any row, or correct it. With a store, this returns once the answer is on disk.
+
+        It doesn't classify: the next call that needs the result does.
+        """
         self.tell_many({row: label})
 
     def tell_many(self, answers: Mapping[int, Any]) -> None:
         """Answer several rows, given as `{row: label}`, as one step that `undo` takes back."""
         if not isinstance(answers, Mapping):
             raise TypeError("tell_many takes a dict of answers, {row: label}.")
-        rows = tuple(opening.checked_row(row, self._run.setting.space.n) for row in answers)
+        run = self._run
+        rows = tuple(map(self._checked_row, answers))
         labels = tuple(map(plain_label, answers.values()))
         if not rows:
             return
-        with self._changing() as run:
+        with run.changing():
             run.journal.catch_up()  # another kernel may have renamed a class
-            for label in labels if run.setting.closed_classes else ():
+            for label in labels if run.task.closed_classes else ():
                 self._require_class(label)
-            asked = run.query()
-            if asked and asked.row in rows:
-                phase = asked.phase
-            else:
-                phase = "refinement" if run.belief.reached[list(rows)].all() else "exploration"
-            run.journal.record(Event("answer", rows, labels, phase=phase, before=run.measures()))
+            run.take_step(Event("answer", rows, labels))
 
     def skip(self, row: int) -> None:
         """Don't ask this row again. It still gets an inferred label, and can still be told."""
-        self._record("skip", rows=(opening.checked_row(row, self._run.setting.space.n),))
+        self._record("skip", rows=(self._checked_row(row),))
 
     def retract(self, row: int) -> None:
         """Take back a row's answer, however old."""
-        with self._changing() as run:
-            if opening.checked_row(row, run.setting.space.n) not in run.state.answers:
+        with self._run.changing():
+            if self._checked_row(row) not in self._run.state.answers:
                 raise ValueError(f"Row {row} has no answer to retract.")
-            self._record("retract", rows=(int(row),), before=run.measures())
+            self._run.take_step(Event("retract", rows=(int(row),)))
 
     def undo(self) -> bool:
         """Take back the last action of any kind. False if there is none."""
-        with self._changing() as run:
-            return run.journal.undo()
+        with self._run.changing():
+            return self._run.journal.undo()
 
     def redo(self) -> bool:
         """Repeat the last undone action, unless another has come since. False if there is none."""
-        with self._changing() as run:
-            return run.journal.redo()
+        with self._run.changing():
+            return self._run.journal.redo()
 
     def add_class(self, label: Any) -> None:
         """Add a class, also where the classes were declared."""
@@ -165,51 +160,85 @@ class Learner:
     def rename_class(self, old: Any, new: Any) -> None:
         """Rename a class. If `new` is a class already, the two merge."""
         names = plain_label(old), plain_label(new)
-        with self._changing() as run:
+        with self._run.changing():
             self._require_class(names[0])
-            run.journal.record(Event("rename", classes=names, before=run.measures()))
+            self._run.take_step(Event("rename", classes=names))
+
+    def remove_class(self, label: Any) -> None:
+        """Remove a class that has no answers."""
+        run, label = self._run, plain_label(label)
+        with run.changing():
+            self._require_class(label)
+            if used := int((run.moment().labels == run.state.number(label)).sum()):
+                raise ValueError(
+                    f"The class {label!r} has answers ({used:,}). Retract them, or merge it into "
+                    "another class."
+                )
+            run.journal.record(Event("remove_class", classes=(label,)))
 
     @property
     def strategy(self) -> Strategy:
-        """Assign a name or an object to switch strategy and keep the answers."""
+        """Assign a name, a function or an object to switch strategy and keep the answers."""
         return self._run.strategy
 
     @strategy.setter
-    def strategy(self, strategy: str | Strategy) -> None:
-        with self._changing() as run:
-            run.use(resolve(strategy))
+    def strategy(self, strategy: StrategyLike) -> None:
+        with self._run.changing():
+            self._run.use(resolve(strategy))
 
     @property
     def classes(self) -> list[Label]:
-        with self._lock:
+        """The labels, in the order of `hypothesis`'s columns."""
+        with self._run.lock:
             return list(self._run.state.classes)
 
     @property
     def hypothesis(self) -> Floats:
         """(n, classes) one-against-all scores, all zero where no label reaches."""
-        with self._lock:
-            return np.array(self._run.belief.scores[:, : len(self.classes)], dtype=float)
+        snapshot = self._run.snapshot()
+        return np.array(snapshot.belief.scores[:, : len(snapshot.state.classes)], dtype=float)
+
+    @property
+    def belief(self) -> Belief:
+        """The classifier's present output. It is read-only, and later answers leave it alone."""
+        return self._run.snapshot().belief
+
+    @property
+    def features(self) -> Matrix:
+        """The matrix that strategies see, a row for each row of the data. Read-only."""
+        return read_only(self._run.task.space.features)
+
+    @property
+    def graph(self) -> Sparse:
+        """The sparse weight matrix W that labels spread along. Read-only."""
+        return read_only(self._run.snapshot().graph)
 
     @property
     def history(self) -> pd.DataFrame:
         """The answers in force: `row`, `label`, `phase`, `step`, and the traces after each."""
-        with self._lock:
-            return tables.history(self._run)
+        run, moment = self._run, self._run.moment()
+        try:
+            run.note_all()
+            snapshot = run.snapshot()
+            moment, present = snapshot.moment, snapshot.measures
+        except Exception as error:  # the answers must stay within reach of a broken strategy
+            warnings.warn(f"Some phases and traces are missing: {error!r}", stacklevel=2)
+            present = {}
+        return tables.history(moment, run.notes(moment), present)
 
     @property
     def columns(self) -> pd.DataFrame:
         """What was done to each column of the table. Override it with `columns=`."""
-        return self._run.setting.dataset.report.copy()
+        return self._run.task.dataset.report.copy()
 
     def predict(self) -> NDArray[np.object_]:
         """A label for each row, None where no label reaches."""
-        with self._lock:
-            return tables.named(self.classes, self._run.predicted)
+        snapshot = self._run.snapshot()
+        return tables.named(snapshot.state.classes, snapshot.predicted)
 
     def to_frame(self) -> pd.DataFrame:
         """`label`, `source` and `score` (agreement from 0 to 1, no probability) for each row."""
-        with self._lock:
-            return tables.results(self._run)
+        return tables.results(self._run.snapshot())
 
     def export(
         self, path: str | PathLike[str] | None = None, *, verbatim: bool = False
@@ -219,35 +248,36 @@ class Learner:
         In CSV, text that a spreadsheet would run as a formula gets a leading apostrophe, unless
         `verbatim` is set.
         """
-        with self._changing() as run:
-            # Another kernel's answers belong in it, but a lost store must not block it.
-            with suppress(StoreError):
-                run.journal.catch_up()
-            frame = tables.labelled_rows(run)
+        # Another kernel's answers belong in it, but a lost store must not block it.
+        with self._run.changing(), suppress(StoreError):
+            self._run.journal.catch_up()
+        frame = tables.labelled_rows(self._run.snapshot())
         if path is not None:
-            self._refuse_own_files(path)
+            refuse_own_files(self, path)
             write_table(frame, path, verbatim=verbatim)
         return frame
 
     def mistakes(self) -> pd.DataFrame:
         """The answers that the others contradict, most doubtful first."""
-        with self._lock:
-            return tables.mistakes(self._run)
+        return tables.mistakes(self._run.snapshot())
 
     @property
     def audit(self) -> Audit | None:
         """The latest audit: the rows it still needs, and its estimate so far."""
-        with self._lock:
-            return assess(self._run.state)
+        return assess(self._run.moment().state)
 
     def start_audit(self, size: int = 100) -> Audit:
         """Freeze the inferred labels and draw `size` of them. `tell` each of `audit.pending`."""
         require_count("size", size)
-        with self._changing() as run:
-            run.journal.record(draw_sample(run, size))
-            audit = self.audit
-        assert audit is not None
-        return audit
+        run = self._run
+        while True:
+            snapshot = run.snapshot()
+            with run.changing():
+                if snapshot.moment.is_same(run.moment()):  # or another thread has answered since
+                    run.journal.record(draw_sample(snapshot, size, len(run.journal.events)))
+                    audit = assess(run.state)
+                    assert audit is not None
+                    return audit
 
     def end_audit(self) -> None:
         """Drop the audit's pending rows, and keep the estimate from those answered."""
@@ -261,8 +291,9 @@ class Learner:
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write everything so far to a new store, and keep all later answers there."""
-        with self._changing() as run:
-            store = Store(path, run.setting.dataset, run.setting.reserved)
+        run = self._run
+        with run.changing():
+            store = Store(path, run.task.dataset, run.task.reserved)
             if not store.is_empty():
                 if store.path != self.store:
                     raise StoreError(
@@ -278,50 +309,50 @@ class Learner:
                 )
             run.journal.store = store
 
-    def branch(
-        self, step: int | None = None, *, strategy: str | Strategy | None = None
-    ) -> "Learner":
+    def branch(self, step: int | None = None, *, strategy: StrategyLike | None = None) -> "Learner":
         """A separate learner in memory, as this one was after `step` steps (by default, now)."""
-        with self._lock:
-            run, last = self._run, len(self._run.state.steps)
+        run = self._run
+        with run.lock:
+            last = len(run.state.steps)
             step = last if step is None else step
             require_count("step", step, least=0)
             if step > last:
                 raise ValueError(f"There is no step {step}: this learner has taken {last}.")
-            method = run.strategy_at(step) if strategy is None else strategy
-            return self._twin(run.journal.up_to(step), method)
-
-    def _twin(self, journal: Journal, strategy: str | Strategy) -> "Learner":
-        twin = object.__new__(type(self))
-        twin._begin(Run(self._run.setting, journal, resolve(strategy)))
-        return twin
+            method = run.strategy_at(step) if strategy is None else resolve(strategy)
+            return learner_of(run.branch(step, method), type(self))
 
     def __repr__(self) -> str:
-        state, n = self._run.state, self._run.setting.space.n
+        state, n = self._run.state, self._run.task.space.n
         kept = f"saved in {self.store.name}" if self.store else "in memory only"
         return (
             f"<Learner: {title_of(self.strategy)}, {n:,} rows, {len(state.classes)} classes, "
             f"{len(state.answers):,} answers {kept}>"
         )
 
-    def _refuse_own_files(self, path: str | PathLike[str]) -> None:
-        source = self._run.setting.dataset.path
-        if Path(path).expanduser().resolve() in (source and source.resolve(), self.store):
-            raise ValueError(f"{path} is this learner's own data or store. Choose another name.")
+    def _checked_row(self, row: Any) -> int:
+        return opening.checked_row(row, self._run.task.space.n)
 
     def _require_class(self, label: Label) -> None:
         if self._run.state.number(label) is None:
             raise opening.unknown_class(label, self.classes)
 
     def _record(self, kind: Kind, **fields: Any) -> None:
-        with self._changing() as run:
-            run.journal.record(Event(kind, **fields))
+        with self._run.changing():
+            self._run.journal.record(Event(kind, **fields))
 
-    @contextmanager
-    def _changing(self) -> Iterator[Run]:
-        with self._lock:
-            yield self._run
-        self._listeners = [listener for listener in self._listeners if listener() is not None]
-        for listener in self._listeners:
-            if callback := listener():
-                callback()
+
+def run_of(learner: Learner) -> Run:
+    """The seam for the rest of the package. It is a function, to stay out of the user's way."""
+    return learner._run
+
+
+def learner_of(run: Run, kind: type[Learner] = Learner) -> Learner:
+    learner = object.__new__(kind)
+    learner._run = run
+    return learner
+
+
+def refuse_own_files(learner: Learner, path: str | PathLike[str]) -> None:
+    source = learner._run.task.dataset.path
+    if Path(path).expanduser().resolve() in (source and source.resolve(), learner.store):
+        raise ValueError(f"{path} is this learner's own data or store. Choose another name.")

@@ -1,4 +1,4 @@
-"""From a learner's arguments to its setting and its journal."""
+"""From a learner's arguments to its task and its journal."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -13,8 +13,8 @@ from laal_widgets.data.dataset import Dataset
 from laal_widgets.learner.events import LOST, Event
 from laal_widgets.learner.journal import Journal
 from laal_widgets.learner.labels import Label, LabelColumn, declared_classes, in_order, key
-from laal_widgets.learner.run import Setting
 from laal_widgets.learner.store import Store
+from laal_widgets.learner.task import Task
 
 MOST_LISTED = 10
 
@@ -75,18 +75,18 @@ def start_event(classes: Any, known: LabelColumn | None, truth: LabelColumn | No
 
 
 def open_journal(
-    path: str | PathLike[str] | None, setting: Setting, start: Event, has_labels: bool
+    path: str | PathLike[str] | None, task: Task, start: Event, has_labels: bool
 ) -> tuple[Journal, str | None]:
     """The journal, resumed if there is a store, and a notice if the data has changed since."""
     if path is None:
         return Journal([replace(start, id=1)]), None
-    store = Store(path, setting.dataset, setting.reserved)
+    store = Store(path, task.dataset, task.reserved)
     journal = Journal(store.read(), store)
     changes, stored = store.changes(), journal.start
     # What this call leaves out is taken from the store.
     if not has_labels:
         start = replace(start, rows=stored.rows, labels=stored.labels)
-    if not setting.closed_classes:
+    if not task.closed_classes:
         merged = {key(label): label for label in (*stored.classes, *start.classes)}
         start = replace(start, classes=tuple(merged.values()))
     if LOST in start.rows:

@@ -6,8 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from laal_widgets.graph.neighbours import unit_rows
-from laal_widgets.strategies import diffusion
-from laal_widgets.strategies.laal import LAAL
+from laal_widgets.strategies.laal import LAAL, diffusion
 from laal_widgets.strategies.protocol import Problem
 
 FOLDS = 10

@@ -1,57 +1,75 @@
-"""A journal and a strategy, and what follows from them: the belief, the queries, the measures."""
+"""A journal under a strategy. Changes go to the journal at once; snapshots follow on demand."""
 
-from collections.abc import Hashable, Iterator
-from dataclasses import dataclass, replace
-from itertools import islice
-from typing import Any
+import threading
+import weakref
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 
-import numpy as np
-
-from laal_widgets.arrays import Bools, Ints
-from laal_widgets.data.dataset import Dataset
-from laal_widgets.graph.space import Space
+from laal_widgets.learner.engine import Engine, PastNeededError
+from laal_widgets.learner.events import Event, Note
 from laal_widgets.learner.journal import Journal
-from laal_widgets.learner.labels import LabelColumn
+from laal_widgets.learner.moment import Moment
+from laal_widgets.learner.snapshot import Measures, Snapshot
 from laal_widgets.learner.state import State
-from laal_widgets.learner.tally import NO_CLASS, NO_TRUTH, Tally
-from laal_widgets.strategies.protocol import Belief, Problem, Query, Strategy
-
-Measures = dict[str, Any]
-
-
-@dataclass(frozen=True, eq=False)
-class Setting:
-    """What a learner shares with its branches."""
-
-    dataset: Dataset
-    space: Space
-    truth: LabelColumn | None
-    pool: Bools
-    seed: int
-    closed_classes: bool
-    reserved: tuple[Any, ...]
-    """The names of the columns that hold labels."""
+from laal_widgets.learner.task import Task
+from laal_widgets.strategies.protocol import Query, Strategy
+from laal_widgets.strategies.registry import describe, from_description
 
 
 class Run:
-    """Computes lazily, and again only when the journal or the strategy has changed."""
+    """Safe for threads. `lock` guards the journal, and is never held while a strategy computes."""
 
-    def __init__(self, setting: Setting, journal: Journal, strategy: Strategy) -> None:
-        self.setting = setting
-        self.journal = journal
-        self._flips: dict[int, int] = {}
-        self._truth: tuple[Hashable, Ints, int] | None = None
-        self._eras: list[tuple[int, Strategy]] = []
-        self.use(strategy)
+    def __init__(self, task: Task, journal: Journal, strategy: Strategy) -> None:
+        self.task, self.journal = task, journal
+        self.lock = threading.RLock()
+        self.notice: str | None = None
+        """How the data has changed since the store last saw it."""
+        self._eras: list[tuple[int, Strategy]] = [(0, strategy)]
+        """Each strategy, with the id of the last event before it came into use."""
+        self._taken_under: dict[int, Strategy] = {}
+        """The strategy of each step that was logged without its note."""
+        self._engine = Engine(task, strategy)
+        self._spare: Engine | None = None
+        self._present: tuple[int, Moment] | None = None
+        self._watchers: list[weakref.WeakMethod[Callable[[], None]]] = []
+
+    @property
+    def state(self) -> State:
+        """The journal's own, which changes. Hold `lock`, or read a moment's."""
+        return self.journal.state
+
+    @property
+    def strategy(self) -> Strategy:
+        return self._engine.strategy
 
     def use(self, strategy: Strategy) -> None:
-        self.strategy = strategy
-        self._eras.append((len(self.journal.events) if self._eras else 0, strategy))
-        self._scratch: dict[Hashable, Any] = {}
-        self._tally = Tally(self.setting.space.n)
-        self._problem: tuple[int, Problem] | None = None
-        self._belief: tuple[tuple[int, ...], Belief] | None = None
-        self._queries: list[Query] = []
+        self._eras.append((len(self.journal.events), strategy))
+        self._engine, self._spare, self._present = Engine(self.task, strategy), None, None
+
+    def use_and_log(self, strategy: Strategy) -> None:
+        """Switch, and let `resume_switches` repeat it for the same opening strategy."""
+        opened_with = describe(self._eras[0][1])
+        self.journal.record(
+            Event("strategy", strategy={"opened_with": opened_with, "chosen": describe(strategy)})
+        )
+        self.use(strategy)
+
+    def resume_switches(self) -> bool:
+        """Repeat the logged switches, unless the run was opened with another strategy since."""
+        opened_with, switches = describe(self._eras[0][1]), self.journal.switches
+        if (
+            len(self._eras) > 1
+            or not switches
+            or switches[-1].strategy["opened_with"] != opened_with
+        ):
+            return False
+        for switch in switches:
+            if switch.strategy["opened_with"] == opened_with:
+                chosen = from_description(switch.strategy["chosen"]) or self._eras[0][1]
+                self._eras.append((switch.id, chosen))
+        self._engine, self._present = Engine(self.task, self._eras[-1][1]), None
+        return self.strategy != self._eras[0][1]
 
     def strategy_at(self, step: int) -> Strategy:
         """The strategy that was in use after `step` steps, when the next one was taken."""
@@ -60,170 +78,198 @@ class Run:
         taken = self.state.steps[step].id
         return next(strategy for since, strategy in reversed(self._eras) if since < taken)
 
-    def variant(self, strategy: Strategy) -> "Run":
-        """The same answers under a close relative of the strategy, reusing its scratch.
+    def watch(self, method: Callable[[], None]) -> None:
+        """Call `method` after each change, for as long as its object lives."""
+        if (watcher := weakref.WeakMethod(method)) not in self._watchers:
+            self._watchers.append(watcher)
 
-        Only for strategies that keep no more than a cache there, and never overwrite a belief.
-        """
-        twin = Run(self.setting, self.journal, strategy)
-        twin._scratch = self._scratch
-        return twin
+    @contextmanager
+    def changing(self) -> Iterator[None]:
+        try:
+            with self.lock:
+                yield
+        finally:
+            self._watchers = [watcher for watcher in self._watchers if watcher() is not None]
+            for watcher in self._watchers:
+                if method := watcher():
+                    method()
 
-    def follow(self, journal: Journal) -> None:
-        """Move to another journal, keeping the scratch that makes a nearby state quick."""
-        self.journal = journal
-        self._problem, self._belief = None, None
-        self._flips.clear()
+    def take_step(self, step: Event) -> None:
+        """Log it, with its note if the present belief is at hand. Nothing is classified."""
+        if note := self._ready_note(step):
+            self.journal.record(replace(step, phase=note.phase, before=note.before))
+            return
+        self.journal.record(replace(step, strategy=describe(self.strategy)))
+        self._taken_under[self.state.steps[-1].id] = self.strategy
 
-    @property
-    def state(self) -> State:
-        return self.journal.state
+    def moment(self, step: int | None = None) -> Moment:
+        """After `step` steps. None, or more than were taken, is the present."""
+        with self.lock:
+            if step is not None and step < len(self.state.steps):
+                return self._moment_of(self.journal.state_at(step), self.strategy_at(step))
+            version = len(self.journal.events)
+            if self._present is None or self._present[0] != version:
+                self._present = version, self._moment_of(self.state.copy(), self.strategy)
+            self._present = version, self._with_previous(self._present[1])
+            return self._present[1]
 
-    @property
-    def problem(self) -> Problem:
-        if self._problem is None or self._problem[0] != len(self.journal.events):
-            self._problem = len(self.journal.events), self._pose()
-            self._queries = []
-        return self._problem[1]
+    def ready(self, moment: Moment, queries: int = 1) -> Snapshot | None:
+        """The moment's snapshot, if it needs no computing."""
+        engines = (self._engine, self._spare)
+        engine = next((one for one in engines if one and one.strategy is moment.strategy), None)
+        found = engine and engine.kept(moment, queries)
+        return _for(moment, found) if found else None
 
-    @property
-    def belief(self) -> Belief:
-        """Valid until the next change: a strategy may reuse its arrays."""
-        steps = self.state.steps
-        last = steps[-1].id if steps else 0
-        version = (len(steps), last, self.journal.start.id, len(self.state.classes))
-        if self._belief is None or self._belief[0] != version or self._others_intervened():
-            forward = self._belief is not None and self._belief[0][0] == len(steps) - 1
-            problem = self.problem
-            try:
-                belief = _checked(self.strategy.classify(problem), problem)
-                flips = self._tally.update(problem, belief)
-            except BaseException:
-                self.use(self.strategy)  # an interrupt may have left the scratch half-updated
-                raise
-            if forward and steps[-1].kind != "rename":
-                self._flips[last] = flips
-            self._belief, self._classified = (version, belief), problem
-        return self._belief[1]
+    def snapshot(self, step: int | None = None, queries: int = 0) -> Snapshot:
+        """Wait for the result after `step` steps, with the first `queries` of its ranking."""
+        moment = self.moment(step)
+        while not (found := self.advance(moment, queries)).moment.is_same(moment):
+            pass
+        return found
 
-    @property
-    def predicted(self) -> Ints:
-        """A class number for each row, or −1. Valid until the next change."""
-        self.belief  # noqa: B018 - brings the tally up to date
-        return self._tally.predicted
+    def advance(self, moment: Moment, queries: int = 0) -> Snapshot:
+        """The moment's snapshot or, where that needs the steps before it, the next of those."""
+        if found := self.ready(moment, queries):
+            return found
+        with self.task.computing:
+            engine, moment = self._engine_for(moment.strategy), self._with_previous(moment)
+            if moment.previous is not None or not engine.starts_warm:
+                try:
+                    return self._noting(_for(moment, engine.snapshot(moment, queries)))
+                except PastNeededError:
+                    pass
+            return self._note(moment, self._first_gap(moment), Engine.snapshot) or self.advance(
+                moment, queries
+            )
 
     def queries(self, count: int) -> list[Query]:
-        problem = self.problem
-        if len(self._queries) < count:
-            self._queries = list(islice(self._ranked(problem), count))
-        return self._queries[:count]
+        """The present ranking's head. Where it can, it spares the copy that a snapshot makes."""
+        if not count:
+            return []
+        moment = self.moment()
+        if (found := self.ready(moment, count)) is None:
+            with self.task.computing:
+                engine = self._engine_for(moment.strategy)
+                warm = moment.previous is not None
+                found = engine.borrow(moment, count) if warm else self.snapshot(None, count)
+        return list(found.queries[:count])
 
-    def query(self) -> Query | None:
-        return next(iter(self.queries(1)), None)
+    def note_one(self) -> bool:
+        """Compute the note of the earliest step that lacks one. False if none does."""
+        with self.task.computing:
+            moment = self.moment()
+            steps = enumerate(moment.state.steps)
+            gap = next((index for index, step in steps if not self.journal.note(step)), None)
+            if gap is not None:
+                self._note(moment, gap, Engine.borrow)
+            return gap is not None
 
-    def measures(self) -> Measures:
-        """The present point of every curve, ready for JSON."""
-        traces = {
-            name: np.asarray(v, dtype=float).tolist() for name, v in self.belief.traces.items()
-        }
-        steps = self.state.steps
-        return {
-            "answers": len(self.state.answers),
-            "reached": self._tally.share_reached(),
-            "margin": self._tally.least_margin(),
-            "accuracy": self._tally.accuracy(*self.truth_numbers()) if self.setting.truth else None,
-            "flips": self._flips.get(steps[-1].id) if steps else None,
-            "traces": traces,
-        }
+    def note_all(self) -> None:
+        while self.note_one():
+            pass
 
-    def curve(self) -> list[Measures]:
-        """The measures after 0, 1, 2, … steps."""
-        return [*(dict(step.before) for step in self.state.steps), self.measures()]
+    def notes(self, moment: Moment) -> list[Note]:
+        """One for each step. Those still to be computed hold only the number of answers."""
+        steps = zip(moment.state.steps, moment.state.origins, strict=True)
+        return [self.journal.note(step) or origin.blank_note() for step, origin in steps]
 
-    def truth_numbers(self) -> tuple[Ints, int]:
-        """Each row's true class number (or `NO_TRUTH`, `NO_CLASS`), and how many have a truth."""
-        truth, state = self.setting.truth, self.state
-        assert truth is not None
-        found = (state.number(state.current_name(value)) for value in truth.values)
-        numbers = (*(NO_CLASS if number is None else number for number in found), NO_TRUTH)
-        if self._truth is None or self._truth[0] != numbers:
-            by_row = np.array(numbers, dtype=np.int32)[truth.codes]
-            self._truth = numbers, by_row, int(np.count_nonzero(truth.codes >= 0))
-        return self._truth[1:]
+    def curve(self, snapshot: Snapshot) -> list[Measures]:
+        """The measures after 0, 1, 2, … steps, up to the snapshot's."""
+        return [*(dict(note.before) for note in self.notes(snapshot.moment)), snapshot.measures]
 
-    def open_rows(self) -> Bools:
-        """The rows of the pool that are neither answered nor skipped."""
-        rows = self.setting.pool.copy()
-        rows[[*self.state.answers, *self.state.skipped]] = False
-        return rows
+    def branch(self, step: int, strategy: Strategy) -> "Run":
+        """A separate run in memory, as this one was after `step` steps."""
+        with self.lock:
+            twin = Run(self.task, self.journal.up_to(step), strategy)
+            for index, copied in enumerate(twin.state.steps):
+                if not twin.journal.note(copied):
+                    twin._taken_under[copied.id] = self._noting_strategy(self.state, index)
+            return twin
 
-    def _others_intervened(self) -> bool:
-        """Whether the answers differ although the last step doesn't: another kernel's doing."""
-        now, then = self.problem, self._classified
-        return now is not then and not (
-            np.array_equal(now.rows, then.rows) and np.array_equal(now.labels, then.labels)
-        )
+    def _moment_of(self, state: State, strategy: Strategy) -> Moment:
+        return self._with_previous(Moment(self.task, state, strategy, None))
 
-    def _pose(self) -> Problem:
-        state, space = self.state, self.setting.space
-        rows = np.fromiter(state.answers, dtype=np.intp)
-        candidates = self.open_rows()
-        if (originals := self._originals()) is not None:
-            seen = np.zeros(space.n, dtype=bool)
-            seen[originals[[*state.answers, *state.skipped]]] = True
-            fresh = candidates & ~seen[originals]
-            candidates = fresh if fresh.any() else candidates
-        return Problem(
-            space=space,
-            rows=rows,
-            labels=np.fromiter((answer.number for answer in state.answers.values()), dtype=np.intp),
-            n_classes=max(1, len(state.classes)),
-            candidates=candidates,
-            seed=self.setting.seed,
-            previous=state.steps[-1].before.get("traces", {}) if state.steps else {},
-            scratch=self._scratch,
-        )
+    def _with_previous(self, moment: Moment) -> Moment:
+        if moment.previous is not None:
+            return moment
+        steps = moment.state.steps
+        note = self.journal.note(steps[-1]) if steps else Note("", {})
+        return replace(moment, previous=note.before.get("traces", {})) if note else moment
 
-    def _originals(self) -> Ints | None:
-        """Each row's first copy, or None where there are no copies to avoid."""
-        space = self.setting.space
-        if space.graph is not None:
+    def _engine_for(self, strategy: Strategy) -> Engine:
+        if strategy is self._engine.strategy:
+            return self._engine
+        spare = self._spare
+        if spare is None or spare.strategy is not strategy:
+            self._spare = spare = Engine(self.task, strategy)
+        return spare
+
+    def _ready_note(self, step: Event) -> Note | None:
+        moment, engine = self.moment(), self._engine
+        if found := engine.kept(moment, 1):
+            return found.note_for(step)
+        # The latest snapshot's arrays are the scratch's, and another thread may be changing them.
+        if not self.task.computing.acquire(blocking=False):
             return None
-        copies = space.memo("has copies", lambda: (space.originals != np.arange(space.n)).any())
-        return space.originals if copies else None
+        try:
+            found = engine.latest(moment, 1)
+            return found.note_for(step) if found else None
+        finally:
+            self.task.computing.release()
 
-    def _ranked(self, problem: Problem) -> Iterator[Query]:
-        """The strategy's order, with copies of earlier rows put last."""
-        originals = self._originals()
-        taken: dict[int, int] = {}
-        for query in self._valid_queries(problem):
-            original = query.row if originals is None else int(originals[query.row])
-            if original not in taken:
-                taken[original] = query.row
-                yield query
-        if originals is not None:
-            rest = self.open_rows()
-            rest[list(taken.values())] = False
-            yield from self._valid_queries(replace(problem, candidates=rest))
+    def _first_gap(self, moment: Moment) -> int:
+        """The first of the moment's last steps that all lack their notes."""
+        steps, gap = moment.state.steps, moment.step - 1
+        while gap > 0 and not self.journal.note(steps[gap - 1]):
+            gap -= 1
+        return gap
 
-    def _valid_queries(self, problem: Problem) -> Iterator[Query]:
-        if not problem.candidates.any():
-            return
-        given: set[int] = set()
-        for query in self.strategy.rank(problem, self.belief):
-            if not isinstance(query, Query) or not 0 <= query.row < problem.space.n:
-                raise TypeError(
-                    f"rank() must yield lw.Query objects for rows of the data: {query!r}"
-                )
-            if problem.candidates[query.row] and query.row not in given:
-                given.add(query.row)
-                yield replace(query, row=int(query.row))
+    def _noting_strategy(self, state: State, index: int) -> Strategy:
+        step = state.steps[index]
+        if step.id not in self._taken_under:  # it came from the store
+            stored = from_description(step.strategy)
+            known = (self.strategy, *self._taken_under.values())  # one engine serves equal ones
+            same = (strategy for strategy in known if strategy == stored)
+            self._taken_under[step.id] = next(same, stored or self.strategy)
+        return self._taken_under[step.id]
+
+    def _note(
+        self, moment: Moment, index: int, compute: Callable[[Engine, Moment, int], Snapshot]
+    ) -> Snapshot | None:
+        """Note one of the moment's steps, and return the snapshot that it was taken from.
+
+        The step before it must have its note.
+        """
+        step, origin = moment.state.steps[index], moment.state.origins[index]
+        with self.lock:
+            strategy = self._noting_strategy(moment.state, index)
+            before = self._moment_of(self.journal.state_before(moment.state, index), strategy)
+        try:
+            snapshot = _for(before, compute(self._engine_for(strategy), before, 1))
+        except Exception:
+            if strategy is self.strategy:
+                raise
+            # A strategy that was given up for failing must not stop the one that replaced it.
+            self.journal.annotate(step, origin.blank_note())
+            return None
+        self.journal.annotate(step, snapshot.note_for(step))
+        return snapshot
+
+    def _noting(self, snapshot: Snapshot) -> Snapshot:
+        """Note the step that was taken from this snapshot while it was being computed."""
+        with self.lock:
+            state, index = self.state, snapshot.moment.step
+            if snapshot.ranked and index < len(state.steps):
+                step = state.steps[index]
+                if (
+                    state.origins[index].digest == snapshot.state.digest
+                    and not self.journal.note(step)
+                    and self._noting_strategy(state, index) is snapshot.moment.strategy
+                ):
+                    self.journal.annotate(step, snapshot.note_for(step))
+        return snapshot
 
 
-def _checked(belief: Belief, problem: Problem) -> Belief:
-    if not isinstance(belief, Belief):
-        raise TypeError(f"classify() must return an lw.Belief, not {type(belief).__name__}.")
-    shape = (problem.space.n, problem.n_classes)
-    if belief.scores.shape != shape:
-        raise ValueError(f"classify() gave scores of shape {belief.scores.shape}, not {shape}.")
-    return belief
+def _for(moment: Moment, snapshot: Snapshot) -> Snapshot:
+    """An equal moment may hold other events: those of an answer computed ahead have no id."""
+    return snapshot if snapshot.moment.state is moment.state else replace(snapshot, moment=moment)

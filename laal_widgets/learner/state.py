@@ -1,18 +1,31 @@
 """What a sequence of events adds up to: the classes, the answers in force, the skips."""
 
+import copy
+import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from laal_widgets.learner.events import LOST, STEP_KINDS, Event
+from laal_widgets.learner.events import LOST, STEP_KINDS, Event, Note
 from laal_widgets.learner.labels import Label, LabelKey, key
 
 
 class Answer(NamedTuple):
     number: int
     """The position of its class in `State.classes`."""
-    phase: str
     step: int
+    """The number of the step that gave it, from 1. Labels known in advance have 0."""
+
+
+class Origin(NamedTuple):
+    """Where a step was taken from."""
+
+    digest: bytes
+    answers: int
+    events: int
+
+    def blank_note(self, phase: str = "") -> Note:
+        return Note(phase, {"answers": self.answers})
 
 
 @dataclass(frozen=True)
@@ -36,6 +49,12 @@ class State:
     answers: dict[int, Answer] = field(default_factory=dict)
     skipped: set[int] = field(default_factory=set)
     steps: list[Event] = field(default_factory=list)
+    origins: list[Origin] = field(default_factory=list)
+    """One for each step."""
+    events: list[Event] = field(default_factory=list)
+    """All that were applied."""
+    digest: bytes = b""
+    """Alike for states that the same actions led to."""
     audit: AuditSample | None = None
     lost_answers: int = 0
     _numbers: dict[LabelKey, int] = field(default_factory=dict)
@@ -48,6 +67,9 @@ class State:
             state.apply(event)
         return state
 
+    def copy(self) -> "State":
+        return State(**{name: copy.copy(value) for name, value in vars(self).items()})
+
     def number(self, label: Label) -> int | None:
         return self._numbers.get(key(label))
 
@@ -58,6 +80,9 @@ class State:
     def apply(self, event: Event) -> None:
         if event.kind in STEP_KINDS:
             self.steps.append(event)
+            self.origins.append(Origin(self.digest, len(self.answers), len(self.events)))
+        self.events.append(event)
+        self.digest = hashlib.blake2b(self.digest + event.digest, digest_size=16).digest()
         match event.kind:
             case "start" | "answer" | "add_class":
                 self._add_classes(event.classes)
@@ -70,6 +95,8 @@ class State:
                         self.audit = replace(self.audit, withdrawn=self.audit.withdrawn | {row})
             case "rename":
                 self._rename(*event.classes)
+            case "remove_class":
+                self._remove_class(*event.classes)
             case "audit":
                 kept = [i for i, row in enumerate(event.rows) if row != LOST]
                 rows = tuple(event.rows[i] for i in kept)
@@ -110,8 +137,20 @@ class State:
                 self.lost_answers += 1
                 continue
             self.answers.pop(row, None)  # a correction goes to the end
-            self.answers[row] = Answer(self._numbers[key(label)], event.phase, len(self.steps))
+            self.answers[row] = Answer(self._numbers[key(label)], len(self.steps))
             self.skipped.discard(row)
+
+    def _remove_class(self, label: Label) -> None:
+        number = self.number(label)
+        if number is not None and all(one.number != number for one in self.answers.values()):
+            self._merge(number, number)
+            self._numbers = {key(label): number for number, label in enumerate(self.classes)}
+
+    def _merge(self, source: int, target: int) -> None:
+        del self.classes[source], self.colours[source]
+        for row, answer in self.answers.items():
+            number = target if answer.number == source else answer.number
+            self.answers[row] = answer._replace(number=number - (number > source))
 
     def _rename(self, old: Label, new: Label) -> None:
         source, target = self.number(old), self.number(new)
@@ -120,10 +159,7 @@ class State:
         if target is None:
             self.classes[source] = new
         else:
-            del self.classes[source], self.colours[source]
-            for row, answer in self.answers.items():
-                number = target if answer.number == source else answer.number
-                self.answers[row] = answer._replace(number=number - (number > source))
+            self._merge(source, target)
         self._numbers = {key(label): number for number, label in enumerate(self.classes)}
         for first_name, name in self._renamed.items():
             if key(name) == key(old):

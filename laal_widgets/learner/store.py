@@ -4,7 +4,7 @@ import json
 import sqlite3
 import zlib
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import fields, replace
 from datetime import UTC, datetime
 from os import PathLike
 from pathlib import Path
@@ -141,9 +141,9 @@ class Store:
     def _decode(self, number: int, snapshot: int, body: str, checksum: int) -> Event:
         if not isinstance(body, str) or zlib.crc32(body.encode()) != checksum:
             raise damaged(self.path, f"event {number} fails its checksum")
-        fields: dict[str, Any] = json.loads(body)
-        fields |= {name: tuple(value) for name, value in fields.items() if isinstance(value, list)}
-        event = Event(**fields)
+        given: dict[str, Any] = json.loads(body)
+        given |= {name: tuple(value) for name, value in given.items() if isinstance(value, list)}
+        event = Event(**given)
         positions = self._matches[snapshot].positions
         rows = tuple(LOST if row == LOST else int(positions[row]) for row in event.rows)
         return replace(event, rows=rows, id=number)
@@ -151,7 +151,11 @@ class Store:
 
 def _encode(event: Event) -> str:
     return json.dumps(
-        {name: value for name, value in vars(event).items() if value and name != "id"}
+        {
+            f.name: value
+            for f in fields(event)
+            if (value := getattr(event, f.name)) and f.name != "id"
+        }
     )
 
 

@@ -1,4 +1,4 @@
-"""A run as pandas frames."""
+"""A snapshot as pandas frames."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,9 +8,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from laal_widgets.arrays import Ints
+from laal_widgets.learner.events import Note
 from laal_widgets.learner.labels import Label
+from laal_widgets.learner.moment import Moment
 from laal_widgets.learner.review import doubtful_answers
-from laal_widgets.learner.run import Run
+from laal_widgets.learner.snapshot import Measures, Snapshot
 from laal_widgets.strategies.protocol import agreement
 
 
@@ -19,35 +21,37 @@ def named(classes: Sequence[Label], numbers: Ints | list[int]) -> NDArray[np.obj
     return np.array([*classes, None], dtype=object)[numbers]
 
 
-def history(run: Run) -> pd.DataFrame:
-    answers = run.state.answers.values()
-    steps = np.array([answer.step for answer in answers], dtype=int)
+def history(moment: Moment, notes: Sequence[Note], present: Measures) -> pd.DataFrame:
+    """`notes` has one for each of the moment's steps."""
+    steps = np.array([answer.step for answer in moment.state.answers.values()], dtype=int)
+    phases = np.array(["given", *(note.phase or None for note in notes)], dtype=object)
     frame = pd.DataFrame(
         {
-            "row": run.problem.rows,
-            "label": pd.Series(named(run.state.classes, run.problem.labels), dtype=object),
-            "phase": pd.Series([answer.phase for answer in answers], dtype=object),
+            "row": moment.rows,
+            "label": pd.Series(named(moment.state.classes, moment.labels), dtype=object),
+            "phase": pd.Series(phases[steps], dtype=object),
             "step": steps,
         }
     )
-    traces = pd.DataFrame([_scalars(point.get("traces", {})) for point in run.curve()])
+    curve = [*(note.before for note in notes), present]
+    traces = pd.DataFrame([_scalars(point.get("traces", {})) for point in curve])
     traces = traces.drop(columns=list(frame.columns), errors="ignore")
     return frame.join(traces.iloc[steps].reset_index(drop=True))
 
 
-def results(run: Run) -> pd.DataFrame:
-    predicted, answered = run.predicted, run.problem.rows
+def results(snapshot: Snapshot) -> pd.DataFrame:
+    predicted, answered = snapshot.predicted, snapshot.problem.rows
     source = np.where(predicted < 0, "unknown", "inferred").astype(object)
-    score = agreement(run.belief.scores, run.belief.evidence)
+    score = agreement(snapshot.belief.scores, snapshot.belief.evidence)
     source[answered], score[answered] = "answered", 1.0
-    label = pd.Series(named(run.state.classes, predicted), dtype=object)
+    label = pd.Series(named(snapshot.state.classes, predicted), dtype=object)
     frame = pd.DataFrame({"label": label, "source": source, "score": score})
-    return frame.set_axis(run.setting.dataset.index)
+    return frame.set_axis(snapshot.task.dataset.index)
 
 
-def labelled_rows(run: Run) -> pd.DataFrame:
+def labelled_rows(snapshot: Snapshot) -> pd.DataFrame:
     """The user's columns as they came, then ours, prefixed if any name is taken."""
-    ours, theirs = results(run), run.setting.dataset.frame
+    ours, theirs = results(snapshot), snapshot.task.dataset.frame
     if theirs is None:
         return ours
     taken = {str(name).casefold() for name in theirs.columns}
@@ -57,8 +61,8 @@ def labelled_rows(run: Run) -> pd.DataFrame:
     return pd.concat(side_by_side, axis=1).set_axis(ours.index)
 
 
-def mistakes(run: Run) -> pd.DataFrame:
-    doubts, state = doubtful_answers(run.problem), run.state
+def mistakes(snapshot: Snapshot) -> pd.DataFrame:
+    doubts, state = doubtful_answers(snapshot.problem), snapshot.state
     given = [state.answers[doubt.row].number for doubt in doubts]
     suggested = [doubt.suggested for doubt in doubts]
     return pd.DataFrame(

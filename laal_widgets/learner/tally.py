@@ -3,7 +3,7 @@
 import numpy as np
 
 from laal_widgets.arrays import Ints
-from laal_widgets.strategies.protocol import Belief, Problem, best_classes, margins
+from laal_widgets.strategies.protocol import Belief, Problem, best_classes
 
 UNREACHED = -1
 NO_TRUTH = -2
@@ -14,7 +14,6 @@ class Tally:
     def __init__(self, n: int) -> None:
         self.predicted = np.full(n, UNREACHED, dtype=np.int32)
         """A class number for each row: its answer if it has one."""
-        self._margins = np.full(n, np.inf)
         self._answered: Ints = np.empty(0, dtype=np.intp)
 
     def update(self, problem: Problem, belief: Belief) -> int:
@@ -29,26 +28,19 @@ class Tally:
         scores, reached = belief.scores[rows], belief.reached[rows]
         self.predicted[rows] = np.where(reached, best_classes(scores), UNREACHED)
         self.predicted[problem.rows] = problem.labels
-        self._margins[rows] = np.where(reached, margins(scores), np.inf)
-        self._margins[problem.rows] = np.inf
         self._answered = problem.rows
         return int(np.count_nonzero(self.predicted[rows] != earlier))
 
     def share_reached(self) -> float:
         return int(np.count_nonzero(self.predicted != UNREACHED)) / len(self.predicted)
 
-    def least_margin(self) -> float | None:
-        """The smallest |χ̂| among the rows that are reached but not answered."""
-        least = float(self._margins.min())
-        return least if np.isfinite(least) else None
-
-    def accuracy(self, truth: Ints, has_truth: int) -> float | None:
+    def accuracy(self, truth: Ints) -> float | None:
         """Over the unanswered rows with a truth; an unreached row counts as wrong.
 
         `truth` holds class numbers, `NO_TRUTH` or `NO_CLASS`.
         """
         answered = self._answered
-        rows = has_truth - np.count_nonzero(truth[answered] != NO_TRUTH)
+        rows = np.count_nonzero(truth != NO_TRUTH) - np.count_nonzero(truth[answered] != NO_TRUTH)
         right = np.count_nonzero(self.predicted == truth)
         right -= np.count_nonzero(self.predicted[answered] == truth[answered])
         return float(right / rows) if rows else None

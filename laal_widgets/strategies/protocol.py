@@ -1,6 +1,6 @@
 """What a strategy is given, and what it gives back."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol, TypeAlias, runtime_checkable
 
@@ -40,6 +40,8 @@ class Problem:
     """The belief's traces before the last answer, for a warm start that undo can repeat."""
     scratch: dict[Hashable, Any] = field(default_factory=dict)
     """Kept between one learner's calls. It may save time, but must not change a result."""
+    feature_names: Sequence[str] | None = None
+    """A name for each column of the features, where the data has names."""
 
     @property
     def known_classes(self) -> int:

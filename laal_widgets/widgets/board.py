@@ -9,7 +9,6 @@ from laal_widgets.figures.charts import Chart, Series, run_charts
 from laal_widgets.figures.layers import DEFAULT_LAYER
 from laal_widgets.learner.labels import Label
 from laal_widgets.learner.learner import Learner
-from laal_widgets.learner.rewind import Rewinder
 from laal_widgets.learner.run import Run
 from laal_widgets.strategies.protocol import Strategy
 from laal_widgets.strategies.registry import title_of

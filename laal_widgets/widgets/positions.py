@@ -7,7 +7,7 @@ import numpy as np
 
 from laal_widgets.arrays import Floats
 from laal_widgets.graph.layout import UmapJob, pca_layout
-from laal_widgets.learner.run import Setting
+from laal_widgets.learner.task import Task as Setting
 
 # Two columns whose ranges differ more than this are in different units, and each fills the map.
 MOST_LOPSIDED = 4

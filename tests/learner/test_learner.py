@@ -8,6 +8,7 @@ import pytest
 
 import laal_widgets as lw
 from laal_widgets.experiments.oracle import Oracle
+from laal_widgets.learner.learner import run_of
 
 
 def blobs(centres=((0, 0), (50, 0), (0, 50)), each=40):
@@ -113,7 +114,7 @@ def test_accuracy_counts_unanswered_rows_and_unreached_as_wrong():
     learner = play(lw.Learner(X, truth=y), 4)
     rest = learner.to_frame().source != "answered"
     assert None in learner.predict()
-    assert learner._run.measures()["accuracy"] == (learner.predict() == y)[rest].mean()
+    assert run_of(learner).snapshot().measures["accuracy"] == (learner.predict() == y)[rest].mean()
 
 
 def test_flips_count_the_predictions_that_an_answer_changed():
@@ -121,7 +122,11 @@ def test_flips_count_the_predictions_that_an_answer_changed():
     learner = play(lw.Learner(X, truth=y), 12)
     before, row = learner.predict(), learner.ask().row
     learner.tell(row, y[row])
-    assert learner._run.measures()["flips"] == np.delete(before != learner.predict(), row).sum() > 0
+    assert (
+        run_of(learner).snapshot().measures["flips"]
+        == np.delete(before != learner.predict(), row).sum()
+        > 0
+    )
 
 
 def test_merging_classes_is_undoable_and_keeps_colours():
@@ -129,7 +134,7 @@ def test_merging_classes_is_undoable_and_keeps_colours():
     learner.tell_many({0: "a", 40: "b", 80: "c"})
     learner.rename_class("a", "c")
     assert learner.classes == ["b", "c"]
-    assert learner._run.state.colours == [1, 2]
+    assert run_of(learner).state.colours == [1, 2]
     assert list(learner.predict()[[1, 41, 81]]) == ["c", "b", "c"]
     learner.undo()
     assert list(learner.predict()[[1, 41, 81]]) == ["a", "b", "c"]
@@ -142,7 +147,7 @@ def test_the_oracle_follows_renamed_classes():
     learner.rename_class("top", "upper")
     play(learner, 15)
     assert learner.classes == ["upper", 1]
-    assert learner._run.measures()["accuracy"] > 0.95
+    assert run_of(learner).snapshot().measures["accuracy"] > 0.95
 
 
 def test_a_noisy_oracle_errs_at_its_rate_and_sticks_to_its_errors():

@@ -18,7 +18,7 @@ from PIL import Image
 import laal_widgets as lw
 from laal_widgets.figures import palette, shading
 from laal_widgets.figures.layers import LAYERS
-from laal_widgets.strategies.laal_insight import Classification, query_order
+from laal_widgets.strategies.laal.insight import Classification, query_order
 from laal_widgets.widgets import reruns
 from laal_widgets.widgets.playground import PRESETS
 

@@ -13,7 +13,7 @@ from laal_widgets.arrays import Floats, Matrix, Sparse
 from laal_widgets.graph.neighbours import unit_rows
 from laal_widgets.graph.space import Space
 from laal_widgets.graph.weights import symmetric_graph
-from laal_widgets.strategies.diffusion import with_values
+from laal_widgets.strategies.laal.diffusion import with_values
 
 GraphKind: TypeAlias = Literal["auto", "dense", "knn"]
 

@@ -1,14 +1,18 @@
 """What the teaching views show of AMS. Each function takes a belief that `strategy` gave."""
 
 from dataclasses import dataclass
+from functools import cache, partial
+from typing import Any
 
 import numpy as np
 
 from laal_widgets.arrays import Floats
+from laal_widgets.strategies.ams.asking import Settings, explorations, gains_and_shortlist, judge
 from laal_widgets.strategies.ams.fit import objective_curve
 from laal_widgets.strategies.ams.ladder import RUNGS
+from laal_widgets.strategies.ams.plots import objective_plot, sigma_plot
 from laal_widgets.strategies.ams.selection import Trial
-from laal_widgets.strategies.ams.strategy import AMS, explorations, gains_and_shortlist, judge
+from laal_widgets.strategies.offers import Chart, Choice, Layer, Offers, Plot, Slider, Table
 from laal_widgets.strategies.protocol import Belief, Problem
 
 CURVE_POINTS = 81
@@ -27,7 +31,7 @@ class Curves:
     descent_loo: list[tuple[float, float]]
 
 
-def curves(strategy: AMS, problem: Problem, belief: Belief) -> Curves:
+def curves(strategy: Settings, problem: Problem, belief: Belief) -> Curves:
     """The objectives from σ's lower bound to its upper, evenly in ln σ."""
     ladder = belief.details.ladder
     positions = np.linspace(RUNGS[0], RUNGS[-1], CURVE_POINTS).tolist()
@@ -47,7 +51,7 @@ def curves(strategy: AMS, problem: Problem, belief: Belief) -> Curves:
     )
 
 
-def gains(strategy: AMS, problem: Problem, belief: Belief) -> Floats:
+def gains(strategy: Settings, problem: Problem, belief: Belief) -> Floats:
     """(n,) the gain of asking each row: zero for answered rows, and for all before any answer."""
     if not len(problem.rows):
         return np.zeros(problem.space.n)
@@ -56,7 +60,7 @@ def gains(strategy: AMS, problem: Problem, belief: Belief) -> Floats:
     return values
 
 
-def rejections(strategy: AMS, problem: Problem, belief: Belief) -> list[Trial]:
+def rejections(strategy: Settings, problem: Problem, belief: Belief) -> list[Trial]:
     """The candidates turned down before the next query: (row, gain, delta_q, probability) each.
 
     There are none while AMS explores before looking at gains, or at temperature zero.
@@ -65,3 +69,36 @@ def rejections(strategy: AMS, problem: Problem, belief: Belief) -> list[Trial]:
         return []
     ranked = gains_and_shortlist(strategy, belief, problem.candidates)
     return judge(strategy, problem, belief, *ranked).rejected
+
+
+def offers(strategy: Settings, problem: Problem, belief: Belief, has_length: bool) -> Offers:
+    traces: dict[str, Any] = dict(belief.traces)
+    seen = strategy, problem, belief
+    both = cache(partial(curves, *seen))
+
+    def objective(name: str, _history: object) -> Plot:
+        found = both()
+        values, descent = getattr(found, name), getattr(found, f"descent_{name}")
+        return objective_plot(name, found.sigmas, values, descent)
+
+    def turned_down() -> Table:
+        title = f"Turned down at temperature {traces['temperature']:.2f}"
+        return Table(title, ("row", "gain", "ΔQ", "chance"), rejections(*seen))
+
+    names = {"published": "published", "loo": "repaired"}
+    bounds = traces["sigma_low"], traces["sigma_high"]
+    gain = Layer("AMS's gain", partial(gains, *seen), "The gain of asking.", True, "no gain")
+    return Offers(
+        layers={"gain": gain},
+        charts={
+            "sigma": Chart("σ after each answer", partial(sigma_plot, in_use=strategy.objective)),
+            "objective-published": Chart("Q(σ), as published", partial(objective, "published")),
+            "objective-loo": Chart("Leave-one-out score", partial(objective, "loo")),
+        },
+        controls=[
+            Choice("objective", "Objective", strategy.objective, names, "What chooses σ."),
+            Slider("sigma", "Try σ", traces["sigma"], *bounds, log=True, trial=True),
+        ],
+        table=turned_down,
+        radius=("σ", traces["sigma"]) if has_length else None,
+    )

@@ -7,15 +7,22 @@ from typing import Literal
 
 import numpy as np
 
-from laal_widgets.arrays import Bools, Floats, Ints
 from laal_widgets.checks import require_choice, require_count, require_positive
 from laal_widgets.graph.space import DEFAULT_K
-from laal_widgets.strategies.ams import selection
+from laal_widgets.strategies.ams import insight, selection
+from laal_widgets.strategies.ams.asking import (
+    apart,
+    explorations,
+    gains_and_shortlist,
+    judge,
+    temperature,
+)
 from laal_widgets.strategies.ams.edges import GraphKind
 from laal_widgets.strategies.ams.fit import Fit, ladder_of, sigma_descent, spread_answers
 from laal_widgets.strategies.ams.ladder import RUNGS
 from laal_widgets.strategies.ams.objectives import OBJECTIVES
-from laal_widgets.strategies.ordering import ascending, near_crowd, spread_out
+from laal_widgets.strategies.offers import Offers
+from laal_widgets.strategies.ordering import ascending
 from laal_widgets.strategies.protocol import Belief, Problem, Query
 
 
@@ -84,62 +91,18 @@ class AMS:
         allowed[shortlist] = False
         listed = [first, *(int(row) for row in shortlist if row != first)]
         faint = selection.faint_rows(belief.evidence)
-        for row in _apart(chain(listed, ascending(-gains, allowed)), problem, self.k):
+        for row in apart(chain(listed, ascending(-gains, allowed)), problem, self.k):
             reason = self._reason(gains[row]) + (_outcome(verdict) if row == first else "")
             yield Query(row, "exploration" if faint[row] else "refinement", reason)
+
+    def offers(self, problem: Problem, belief: Belief) -> Offers:
+        # With a graph of the user's own, σ is an exponent and no length.
+        return insight.offers(self, problem, belief, has_length=problem.space.graph is None)
 
     def _reason(self, gain: float) -> str:
         if self.objective == "loo":
             return f"It is uncertain, and its score is sensitive to σ: gain {gain:.1e}."
         return f"Its answer is expected to pull hard on σ: gain {gain:.1e}."
-
-
-def temperature(strategy: AMS, problem: Problem) -> float:
-    """T = (l − q) / l, and zero from then on."""
-    return max(1 - len(problem.rows) / strategy.budget, 0.0)
-
-
-def explorations(strategy: AMS, problem: Problem, belief: Belief) -> Iterator[Query]:
-    """What is asked before any gain is looked at. The paper has no such start."""
-    fit, reached = belief.details, problem.candidates & belief.reached
-
-    def ask(order: Iterator[int], reason: str) -> Iterator[Query]:
-        return (Query(row, "exploration", reason) for row in _apart(order, problem, strategy.k))
-
-    yield from ask(
-        ascending(-fit.model.log_degrees, problem.candidates & ~belief.reached),
-        "No label reaches it, and it is the densest such point.",
-    )
-    if problem.known_classes < 2:
-        yield from ask(
-            ascending(belief.evidence, reached),
-            "Only one class is known, and this point has the least evidence for it.",
-        )
-    elif strategy.objective == "loo":
-        yield from ask(
-            selection.neglected_rows(fit, reached),
-            "It lies deep in a region that labels barely reach.",
-        )
-
-
-def gains_and_shortlist(strategy: AMS, belief: Belief, allowed: Bools) -> tuple[Floats, Ints]:
-    rule = selection.repaired_gains if strategy.objective == "loo" else selection.published_gains
-    return rule(belief.details, allowed)
-
-
-def judge(
-    strategy: AMS, problem: Problem, belief: Belief, gains: Floats, shortlist: Ints
-) -> selection.Verdict:
-    """Boltzmann acceptance. Once the temperature is zero, the best gain is asked untested."""
-    heat = temperature(strategy, problem)
-    if heat == 0:
-        return selection.Verdict([], None)
-    return selection.scan(belief.details, gains, shortlist, heat, problem.rng())
-
-
-def _apart(order: Iterator[int], problem: Problem, k: int) -> Iterator[int]:
-    """Keep a batch's rows out of one another's neighbourhoods."""
-    return spread_out(order, lambda row: near_crowd(problem.space.weights(k))(row))
 
 
 def _outcome(verdict: selection.Verdict) -> str:

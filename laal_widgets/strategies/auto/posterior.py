@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from laal_widgets.arrays import Floats, Ints
-from laal_widgets.strategies import diffusion
 from laal_widgets.strategies.auto.calibration import gap_scale
 from laal_widgets.strategies.auto.models import models_of
 from laal_widgets.strategies.auto.process import Process
 from laal_widgets.strategies.auto.trust import TRUST_ANSWERS, Trust, learn_trust
+from laal_widgets.strategies.laal import diffusion
 from laal_widgets.strategies.protocol import Problem
 
 # The process holds a number for each answer and row: at most 1.2 GB.

@@ -7,7 +7,7 @@ from scipy.sparse.csgraph import connected_components
 
 from laal_widgets.arrays import Bools, Floats, Ints
 from laal_widgets.graph.space import Space
-from laal_widgets.strategies import diffusion
+from laal_widgets.strategies.laal import diffusion
 
 FAINTEST = 1e-9
 

@@ -5,7 +5,7 @@ from scipy import linalg, sparse
 
 from laal_widgets.arrays import Floats, Matrix, Sparse
 from laal_widgets.graph.neighbours import Neighbours
-from laal_widgets.strategies import diffusion
+from laal_widgets.strategies.laal import diffusion
 
 MOST_COLUMNS = 256
 SAMPLE_ROWS = 4000

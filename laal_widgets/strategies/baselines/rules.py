@@ -6,9 +6,9 @@ import numpy as np
 
 from laal_widgets.arrays import Floats
 from laal_widgets.strategies.baselines.geometry import distance_chunks, squared_distances
+from laal_widgets.strategies.laal.random_queries import RandomQueries
 from laal_widgets.strategies.ordering import ascending
 from laal_widgets.strategies.protocol import Belief, Problem, Query, margins
-from laal_widgets.strategies.random_queries import RandomQueries
 
 at_random = RandomQueries().rank
 

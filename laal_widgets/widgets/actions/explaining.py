@@ -14,9 +14,9 @@ from laal_widgets.figures import layers
 from laal_widgets.figures.charts import Chart, objective_charts
 from laal_widgets.learner.run import Run
 from laal_widgets.strategies.ams import AMS, insight
-from laal_widgets.strategies.diffusion import with_values
 from laal_widgets.strategies.laal import LAAL
-from laal_widgets.strategies.laal_insight import Classification
+from laal_widgets.strategies.laal.diffusion import with_values
+from laal_widgets.strategies.laal.insight import Classification
 from laal_widgets.strategies.protocol import Belief
 from laal_widgets.widgets.cards import Json
 from laal_widgets.widgets.scene import Scene

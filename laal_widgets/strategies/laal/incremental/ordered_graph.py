@@ -7,7 +7,7 @@ from scipy.sparse.csgraph import reverse_cuthill_mckee
 
 from laal_widgets.arrays import Bools, Ints, Sparse
 from laal_widgets.graph.threads import in_chunks
-from laal_widgets.strategies import diffusion
+from laal_widgets.strategies.laal import diffusion
 
 # Enough edges times columns for a chunk to outweigh handing it to another thread.
 CHUNK_WORK = 250_000

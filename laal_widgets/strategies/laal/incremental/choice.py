@@ -9,7 +9,7 @@ from functools import cache
 from typing import Any
 
 from laal_widgets.arrays import Sparse
-from laal_widgets.strategies.incremental.local import LocalClassifier
+from laal_widgets.strategies.laal.incremental.local import LocalClassifier
 from laal_widgets.strategies.protocol import Belief, Problem
 
 # Edges times classes. Here a plain answer takes some 30 ms, and loading numba about a second.
@@ -61,8 +61,8 @@ def first_query(problem: Problem, belief: Belief) -> int | None:
 
 
 def _compiled_classifier(problem: Problem, weights: Sparse, *settings: Any) -> Any:
-    from laal_widgets.strategies.incremental.compiled import CompiledClassifier
-    from laal_widgets.strategies.incremental.ordered_graph import OrderedGraph
+    from laal_widgets.strategies.laal.incremental.compiled import CompiledClassifier
+    from laal_widgets.strategies.laal.incremental.ordered_graph import OrderedGraph
 
     graph = problem.space.memo(("ordered", id(weights)), lambda: OrderedGraph(weights))
     return CompiledClassifier(graph, *settings)
@@ -78,7 +78,7 @@ def _ready(wait: bool) -> bool:
 
 
 def _load() -> None:
-    importlib.import_module("laal_widgets.strategies.incremental.compiled")
+    importlib.import_module("laal_widgets.strategies.laal.incremental.compiled")
     _loaded.set()
 
 

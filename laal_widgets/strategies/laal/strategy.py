@@ -1,8 +1,9 @@
-"""Label-Adapted Active Learning (Kushnir, KDD 2014)."""
+"""LAAL behind the strategy protocol."""
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain, islice
 from typing import Literal
 
@@ -10,13 +11,13 @@ from laal_widgets.arrays import Floats, Sparse
 from laal_widgets.checks import require_choice, require_count, require_positive
 from laal_widgets.graph.hops import within_hops
 from laal_widgets.graph.space import DEFAULT_K, Space
-from laal_widgets.strategies import diffusion
-from laal_widgets.strategies.incremental import choice
+from laal_widgets.strategies.laal import diffusion
+from laal_widgets.strategies.laal.incremental import choice
+from laal_widgets.strategies.laal.insight import PHASES, Classification
+from laal_widgets.strategies.offers import Offers, Slider
 from laal_widgets.strategies.ordering import ascending, hop_crowd, near_crowd, spread_out
 from laal_widgets.strategies.protocol import Belief, Problem, Query, agreement, margins
-
-# Below this agreement a small |χ̂| is explained as a contest, above it as faint evidence.
-CONTESTED = 0.5
+from laal_widgets.strategies.standing import CONTESTED
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,34 @@ class LAAL:
         if row is not None:
             yield _explain(row, belief, problem.known_classes < 2)
         yield from islice(self._rank_plainly(problem, belief), int(row is not None), None)
+
+    def offers(self, problem: Problem, belief: Belief) -> Offers:
+        """A subclass keeps the offers that describe the methods which it leaves as they are."""
+        weights, t = self.weights(problem.space), self.steps(problem.space)
+        adapt = partial(self._adapted, weights) if self.adapt else None
+        inside = Classification(problem, weights, t, adapt)
+        sigma2 = 1.0 if isinstance(self.sigma2, str) else self.sigma2
+        controls = [
+            Slider("k", "k", self.k, 1, max(40, self.k), "Neighbours of each point in the graph."),
+            Slider("t", "t", t, 1, max(30, t), "Diffusion steps: how far a label reaches."),
+            Slider(
+                "sigma2", "σ₂", sigma2, 1e-4, 10.0, "Smaller cuts harder where χ̄ changes.", True
+            ),
+        ]
+        offers = Offers(controls=controls, graph=lambda: weights)
+        if type(self).classify is LAAL.classify:
+            offers = replace(
+                offers,
+                layers=inside.layers(belief),
+                stages=inside.stages(),
+                adapted=lambda: inside.adapted,
+                hops=t,
+                shares=inside.contributions,
+            )
+        if type(self).rank is LAAL.rank:
+            phases = PHASES if problem.known_classes > 1 else {}
+            offers = replace(offers, phases=phases, ranking=partial(inside.query_order, belief))
+        return offers
 
     def _rank_plainly(self, problem: Problem, belief: Belief) -> Iterator[Query]:
         weights = self.weights(problem.space)

@@ -9,7 +9,7 @@ import numpy as np
 
 from laal_widgets.arrays import Floats, Ints, Sparse
 from laal_widgets.graph.hops import edges_of, hop_counts, within_hops
-from laal_widgets.strategies import diffusion
+from laal_widgets.strategies.laal import diffusion
 from laal_widgets.strategies.protocol import Belief, Problem
 
 # Up to this many classes, SciPy is quicker with one column at a time.

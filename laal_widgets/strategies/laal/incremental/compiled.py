@@ -5,9 +5,9 @@ from functools import partial
 import numpy as np
 
 from laal_widgets.arrays import Bools, Floats, Ints
-from laal_widgets.strategies.incremental import kernels
-from laal_widgets.strategies.incremental.ordered_graph import OrderedGraph
-from laal_widgets.strategies.incremental.queue import QueryQueue
+from laal_widgets.strategies.laal.incremental import kernels
+from laal_widgets.strategies.laal.incremental.ordered_graph import OrderedGraph
+from laal_widgets.strategies.laal.incremental.queue import QueryQueue
 from laal_widgets.strategies.protocol import Belief, Problem
 
 NO_LABEL = -1

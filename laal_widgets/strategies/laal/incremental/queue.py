@@ -3,8 +3,8 @@
 import numpy as np
 
 from laal_widgets.arrays import Bools, Ints
-from laal_widgets.strategies.incremental import kernels
-from laal_widgets.strategies.incremental.ordered_graph import OrderedGraph
+from laal_widgets.strategies.laal.incremental import kernels
+from laal_widgets.strategies.laal.incremental.ordered_graph import OrderedGraph
 
 BLOCK_ROWS = 128
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from laal_widgets.strategies.laal import LAAL
+from laal_widgets.strategies.laal.strategy import LAAL
 from laal_widgets.strategies.protocol import Belief, Phase, Problem, Query
 
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from laal_widgets.arrays import Bools, Floats, Ints
 from laal_widgets.graph.weights import SMALLEST_WEIGHT
-from laal_widgets.strategies.incremental.lanes import gap_4, gap_8, sum_2, sum_4, sum_8, sum_32
+from laal_widgets.strategies.laal.incremental.lanes import gap_4, gap_8, sum_2, sum_4, sum_8, sum_32
 
 F = TypeVar("F", bound=Callable[..., Any])
 

@@ -1,0 +1,24 @@
+"""The data and the fixed facts that a learner shares with its branches."""
+
+import threading
+from dataclasses import dataclass, field
+from typing import Any
+
+from laal_widgets.arrays import Bools
+from laal_widgets.data.dataset import Dataset
+from laal_widgets.graph.space import Space
+from laal_widgets.learner.labels import LabelColumn
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    dataset: Dataset
+    space: Space
+    truth: LabelColumn | None
+    pool: Bools
+    seed: int
+    closed_classes: bool
+    reserved: tuple[Any, ...]
+    """The names of the columns that hold labels."""
+    computing: "threading.RLock" = field(default_factory=threading.RLock)
+    """Held round every call of a strategy, so that none has to be safe for threads."""
