@@ -11,15 +11,18 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
+from sklearn.metrics import pairwise_distances
 
 import laal_widgets as lw
 from benchmarks.labels.sets import load
 from laal_widgets.arrays import Floats, Ints, Matrix
+from laal_widgets.graph.space import Space
 
 T = TypeVar("T")
 Row = dict[str, Any]
 
 ANSWERS = 100
+RECALL_ROWS = 500
 
 
 def row(
@@ -60,6 +63,19 @@ def answer_seconds(learner: lw.Learner, truth: Ints, count: int = ANSWERS) -> fl
 
 def answers_of(learner: lw.Learner) -> tuple[Ints, Ints]:
     return learner.history["row"].to_numpy(int), learner.history["label"].to_numpy(int)
+
+
+def recall(space: Space, indices: Ints | None = None) -> float:
+    """The share of listed neighbours that are as near as the true k-th, over a sample of rows."""
+    rows = np.random.default_rng(1).choice(space.n, RECALL_ROWS, replace=False)
+    listed = (space.neighbours().indices if indices is None else indices)[rows]
+    shares = []
+    for part in np.array_split(np.arange(RECALL_ROWS), 20):
+        distances = pairwise_distances(space.features[rows[part]], space.features, space.metric)
+        furthest = np.partition(distances, listed.shape[1])[:, [listed.shape[1]]]
+        near = np.take_along_axis(distances, listed[part], axis=1) <= furthest + 1e-6
+        shares.append(np.mean(near & (listed[part] >= 0)))
+    return float(np.mean(shares))
 
 
 def noise_18(n: int) -> tuple[Floats, Ints]:

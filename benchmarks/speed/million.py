@@ -1,4 +1,4 @@
-"""1,000,000 × 18: memory, scaling from a tenth of the rows, pynndescent's graph, and resuming."""
+"""1,000,000 × 18: memory, scaling from a tenth of the rows, the graph, and resuming."""
 
 import resource
 import sys
@@ -10,9 +10,8 @@ import numpy as np
 import psutil
 
 import laal_widgets as lw
-from benchmarks.speed import answers, graph
-from benchmarks.speed.measuring import Row, answer, in_fresh_process, noise_18, row, seconds
-from laal_widgets.graph.descent_worker import SHORTEST_LIST
+from benchmarks.speed import answers
+from benchmarks.speed.measuring import Row, answer, in_fresh_process, noise_18, recall, row, seconds
 from laal_widgets.learner.learner import run_of
 
 ROWS, ANSWERS, STORED_ANSWERS = 1_000_000, 30, 5000
@@ -26,28 +25,26 @@ class Costs(NamedTuple):
     lines: list[Row]
 
 
-def _peak_mb(who: int) -> float:
-    return resource.getrusage(who).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
+def _peak_mb() -> float:
+    in_a_megabyte = 1e6 if sys.platform == "darwin" else 1e6 / 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / in_a_megabyte
 
 
-def _costs(n: int, bare_seconds: float | None) -> Costs:
+def _costs(n: int, whole: bool) -> Costs:
     import laal_widgets.strategies.laal.incremental.compiled  # noqa: F401
 
     idle = psutil.Process().memory_info().rss / 1e6
     points, truth = noise_18(n)
     learner = lw.Learner(points, truth=truth)
     space = run_of(learner).task.space
-    building = seconds(space.neighbours)
-    searching = _peak_mb(resource.RUSAGE_SELF)
-    if bare_seconds is not None:  # pynndescent ran in a process of its own
-        searching += _peak_mb(resource.RUSAGE_CHILDREN)
-    building += seconds(space.weights)
+    building = seconds(space.weights)
     for _ in range(ANSWERS // 3):
         answer(learner, truth)
-    peak = max(searching, _peak_mb(resource.RUSAGE_SELF))  # before the baseline adds its own
+    peak = _peak_mb()  # before the baseline adds its own
     lines = answers.against_plain(f"{n:,} × 18", learner, truth, 2, ANSWERS)
-    if bare_seconds is not None:
-        lines += graph.graph_rows(f"{n:,} × 18, pynndescent", space, building, bare_seconds)
+    if whole:
+        what = f"building the graph, {n:,} × 18 (recall {recall(space):.3f})"
+        lines.append(row(what, building, None, "s"))
         lines.append(_resuming(learner, truth))
     return Costs(idle, peak, lines)
 
@@ -62,18 +59,9 @@ def _resuming(learner: lw.Learner, truth: np.ndarray) -> Row:
     return row(f"reopening {len(truth):,} × 18 with {STORED_ANSWERS:,} answers", taken, None, "s")
 
 
-def _bare_search(n: int) -> float:
-    """Already imported and compiled, which ours is not. It also fills numba's cache for ours."""
-    from pynndescent import NNDescent
-
-    points = noise_18(n)[0]
-    NNDescent(points[:5000], n_neighbors=SHORTEST_LIST, random_state=0)
-    return seconds(lambda: NNDescent(points, n_neighbors=SHORTEST_LIST, random_state=0))
-
-
 def measure(folder: Path | None) -> list[Row]:
-    whole = in_fresh_process(_costs, ROWS, in_fresh_process(_bare_search, ROWS))
-    tenth = in_fresh_process(_costs, ROWS // 10, None)
+    whole = in_fresh_process(_costs, ROWS, True)
+    tenth = in_fresh_process(_costs, ROWS // 10, False)
     memory = (costs.peak_mb - costs.idle_mb for costs in (whole, tenth))
     times = (costs.lines[0]["ours"] for costs in (whole, tenth))
     return [

@@ -19,7 +19,7 @@ PCA_ITERATIONS = 6
 STRIP_HEIGHT = 0.15
 FEWEST_UMAP_ROWS = 50
 # Part of the cache key: raise it whenever the same data would get another layout.
-UMAP_RECIPE = 1
+UMAP_RECIPE = 2
 
 
 def pca_layout(space: Space) -> Floats:

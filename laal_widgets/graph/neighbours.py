@@ -1,4 +1,4 @@
-"""Each row's nearest neighbours: exact where that is quicker, pynndescent above."""
+"""Each row's nearest neighbours: exact where that is quick, approximate above."""
 
 import numpy as np
 from scipy import sparse
@@ -14,6 +14,8 @@ CACHED_ABOVE_ROWS = 10_000
 # A million points in the plane take seconds to search, and 120 MB to keep.
 CACHED_ABOVE_COLUMNS = 2
 LISTED_COPIES = 2
+# Part of the cache key: raise it whenever the same data would get other neighbours.
+RECIPE = 2
 
 
 def find_neighbours(
@@ -68,8 +70,9 @@ def _search_among(features: Matrix, rows: Ints, k: int, seed: int) -> Neighbours
 
 def _search(points: Matrix, k: int, seed: int) -> Neighbours:
     def compute() -> cache.Arrays:
-        return quickest_search(points)(points, k, seed)._asdict()
+        return quickest_search(points, k)(points, k, seed)._asdict()
 
     if points.shape[0] <= CACHED_ABOVE_ROWS or points.shape[1] <= CACHED_ABOVE_COLUMNS:
         return Neighbours(**compute())
-    return Neighbours(**cache.cached(cache.content_key("neighbours", points, k, seed), compute))
+    key = cache.content_key("neighbours", points, k, seed, RECIPE)
+    return Neighbours(**cache.cached(key, compute))

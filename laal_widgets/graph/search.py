@@ -1,26 +1,31 @@
 """Three ways to find each point's k nearest others, by Euclidean distance."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 from scipy.spatial import KDTree
+from threadpoolctl import ThreadpoolController
 
 from laal_widgets.arrays import Floats, Ints, Matrix
-from laal_widgets.graph import worker
-from laal_widgets.graph.threads import in_chunks
+from laal_widgets.graph import approximate
+from laal_widgets.graph.threads import in_chunks, serial_blas, thread_count, together
 from laal_widgets.progress import progress
 
-TREE_DIMENSIONS = 10
-# Brute force costs about n² (d + 30); up to here it beats compiling and running pynndescent.
-BRUTE_FORCE_WORK = 1e12
-SPARSE_BRUTE_FORCE_ROWS = 60_000
+# Up to here every search is exact, and takes a few seconds at most.
+EXACT_ROWS = 10_000
+# Brute force costs about n² (d + 30). Up to here that is as quick as approximating.
+BRUTE_FORCE_WORK = 1.5e10
+# A k-d tree is near-linear in a few dimensions, and in a few more only for a while.
+ALWAYS_TREE_DIMENSIONS = 5
+TREE_DIMENSIONS, TREE_ROWS = 10, 20_000
+# Longer lists outgrow the approximate search's cells.
+MOST_APPROXIMATE_K = 200
 CHUNK_ROWS = 2048
 TREE_LEAF_ROWS = 32
 TREE_CHUNK_ROWS = 65_536
-# pynndescent's result depends on the number of threads, so it is the same on every machine.
-DESCENT_THREADS = 4
 
 
 class Neighbours(NamedTuple):
@@ -30,14 +35,16 @@ class Neighbours(NamedTuple):
     distances: Floats
 
 
-def quickest_search(points: Matrix) -> Callable[[Matrix, int, int], Neighbours]:
+def quickest_search(points: Matrix, k: int) -> Callable[[Matrix, int, int], Neighbours]:
     """A function of the points, k and a seed."""
     n, d = points.shape
+    exact = n <= EXACT_ROWS or k > MOST_APPROXIMATE_K
     if sparse.issparse(points):
-        return by_brute_force if n <= SPARSE_BRUTE_FORCE_ROWS else by_descent
+        return by_brute_force if exact else by_approximation
     if d <= TREE_DIMENSIONS:
-        return by_tree
-    return by_brute_force if n * n * (d + 30) <= BRUTE_FORCE_WORK else by_descent
+        suits = exact or n <= TREE_ROWS or d <= ALWAYS_TREE_DIMENSIONS
+        return by_tree if suits else by_approximation
+    return by_brute_force if exact or n * n * (d + 30) <= BRUTE_FORCE_WORK else by_approximation
 
 
 def by_tree(points: Floats, k: int, seed: int) -> Neighbours:
@@ -62,28 +69,30 @@ def by_brute_force(points: Matrix, k: int, seed: int) -> Neighbours:
     from sklearn.neighbors import NearestNeighbors
 
     index = NearestNeighbors(n_neighbors=k + 1, algorithm="brute").fit(points := _centred(points))
-    chunks = [
-        index.kneighbors(points[start : start + CHUNK_ROWS])
-        for start in progress(range(0, points.shape[0], CHUNK_ROWS), "Finding neighbours")
-    ]
+    libraries = ThreadpoolController().select(user_api="openmp")
+
+    def query(start: int) -> tuple[Floats, Ints]:
+        # On its own threads, scikit-learn would break ties according to their number.
+        with libraries.limit(limits=1):
+            found: tuple[Floats, Ints] = index.kneighbors(points[start : start + CHUNK_ROWS])
+        return found
+
+    starts, chunks = range(0, points.shape[0], CHUNK_ROWS), []
+    # Some OpenMP libraries keep one limit for all threads, so it is set around them too.
+    with serial_blas(), libraries.limit(limits=1):
+        for first in progress(range(0, len(starts), thread_count()), "Finding neighbours"):
+            some = starts[first : first + thread_count()]
+            chunks += together(*(partial(query, start) for start in some))
     distances, indices = (np.concatenate(part) for part in zip(*chunks, strict=True))
     return _without_self(indices, distances, np.arange(len(indices)))
 
 
-def by_descent(points: Matrix, k: int, seed: int) -> Neighbours:
-    """pynndescent, in another process: its compiled loops can't be interrupted in this one."""
-    request = worker.pack_matrix(_centred(points).astype(np.float32))
-    request |= {"count": np.array(k + 1), "seed": np.array(seed % 2**32)}
-    settings = {"NUMBA_NUM_THREADS": str(DESCENT_THREADS)}
-    with worker.Worker("laal_widgets.graph.descent_worker", settings) as process:
-        reply = process.call_with_bar(request, "Finding neighbours")
-    indices = reply["indices"]
-    distances = np.where(indices < 0, np.inf, reply["distances"].astype(float))
-    return _without_self(indices, distances, np.arange(len(indices)))
+def by_approximation(points: Matrix, k: int, seed: int) -> Neighbours:
+    return Neighbours(*approximate.search(points, k, seed))
 
 
 def _centred(points: Matrix) -> Matrix:
-    """Far from the origin, an expanded ‖a − b‖² or single precision would lose the distances."""
+    """Far from the origin, an expanded ‖a − b‖² would lose the distances."""
     return points if sparse.issparse(points) else points - points.mean(axis=0)
 
 

@@ -4,10 +4,14 @@ Plain threads, because numba's own pools are either unsafe to call from two thre
 """
 
 import os
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 from functools import cache
 from typing import Any
+
+from threadpoolctl import threadpool_limits
 
 MOST_THREADS = 8
 
@@ -55,3 +59,28 @@ def together(*tasks: Callable[[], Any]) -> list[Any]:
 
     in_chunks(run, len(tasks), 1)
     return results
+
+
+class _SerialBlas:
+    """The limit holds for the whole process, so only the last thread to leave may lift it."""
+
+    def __init__(self) -> None:
+        self._lock, self._users, self._limit = threading.Lock(), 0, ExitStack()
+
+    @contextmanager
+    def __call__(self) -> Iterator[None]:
+        with self._lock:
+            if not self._users:
+                self._limit.enter_context(threadpool_limits(1, "blas"))
+            self._users += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._users -= 1
+                if not self._users:
+                    self._limit.close()
+
+
+serial_blas = _SerialBlas()
+"""Within `with serial_blas():`, a matrix product is rounded alike whatever the number of cores."""

@@ -74,7 +74,7 @@ class _Run:
             with _lock:
                 if self._stopped:
                     return
-                self._worker = Worker(MODULE, _settings(), background=True)
+                self._worker = Worker(MODULE, _settings())
             with self._worker:
                 self._outcome = self._worker.call(request)["layout"]
             cache.save(key, {"layout": self._outcome})

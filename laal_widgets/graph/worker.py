@@ -8,28 +8,27 @@ import contextlib
 import io
 import json
 import os
+import select
 import subprocess
 import sys
 import tempfile
 import threading
+import time
 from collections.abc import Callable, Mapping
-from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 from scipy import sparse
-from tqdm import tqdm
 
 from laal_widgets.arrays import Matrix
 from laal_widgets.cache import Arrays
-from laal_widgets.progress import QUIET_SECONDS
 
 Report = Callable[[str, float | None], None]
 
 # Lower still, and a busy machine would never get round to the map.
 NICENESS = 5
-BAR_SECONDS = 0.25
+WATCH_SECONDS = 0.25
 # Runs a module without the package's __init__, whose widgets and charts take seconds to import.
 LAUNCHER = """
 import runpy, sys, types
@@ -40,9 +39,9 @@ runpy.run_module(sys.argv[2], run_name="__main__")
 
 
 class Worker:
-    """A process that answers one request. Leaving the `with` block ends it."""
+    """A low-priority process that answers one request. Leaving the `with` block ends it."""
 
-    def __init__(self, module: str, settings: Mapping[str, str], background: bool = False) -> None:
+    def __init__(self, module: str, settings: Mapping[str, str]) -> None:
         self.progress: tuple[str, float | None] | None = None
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115 - closed by __exit__
         paths = os.pathsep.join(str(path) for path in sys.path if path)
@@ -55,9 +54,9 @@ class Worker:
             env={**os.environ, "PYTHONPATH": paths, **settings},
             # Interrupting the kernel signals its whole process group.
             process_group=None if sys.platform == "win32" else 0,
-            creationflags=getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0) * background,
+            creationflags=getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0),
         )
-        if background and sys.platform != "win32":
+        if sys.platform != "win32":
             with contextlib.suppress(OSError):
                 os.setpriority(os.PRIO_PROCESS, self._process.pid, NICENESS)
 
@@ -96,22 +95,6 @@ class Worker:
             raise RuntimeError(last_words or f"its process exited with status {status}.")
         return dict(np.load(io.BytesIO(reply)))
 
-    def call_with_bar(self, request: Arrays, title: str) -> Arrays:
-        """`call` for work inside a cell: it shows its stage, and an interrupt ends it."""
-        bar = tqdm(desc=title, bar_format="{desc} [{elapsed}]", delay=QUIET_SECONDS, leave=False)
-        with bar, ThreadPoolExecutor(1) as thread:
-            try:
-                reply = thread.submit(self.call, request)
-                while not wait([reply], BAR_SECONDS).done:
-                    if self.progress:
-                        bar.set_description_str(f"{title}: {self.progress[0]}", refresh=False)
-                    bar.update()
-                return reply.result()
-            except RuntimeError as error:
-                raise RuntimeError(f"{title} failed: {error}") from error
-            finally:
-                self.kill()
-
 
 def serve(work: Callable[[Arrays, Report], Arrays]) -> None:
     """The worker's side: read the request, write `work`'s reply, and exit."""
@@ -122,18 +105,38 @@ def serve(work: Callable[[Arrays, Report], Arrays]) -> None:
         outbox.write(json.dumps([stage, fraction]).encode() + b"\n")
         outbox.flush()
 
-    def exit_with_parent() -> None:
-        os.read(sys.stdin.fileno(), 1)
-        os._exit(1)
-
     size = int(sys.stdin.buffer.readline())
     request = dict(np.load(io.BytesIO(sys.stdin.buffer.read(size))))
-    threading.Thread(target=exit_with_parent, daemon=True).start()
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
     reply = _encoded(work(request, report))
     outbox.write(b"\n")
     outbox.write(reply)
     outbox.close()
     os._exit(0)  # unloading numba would keep the parent waiting
+
+
+def _exit_with_parent() -> None:
+    """Wait for the parent's end of the input to close, without ever blocking on it.
+
+    On Windows a pending read holds up every other use of the pipe, and SciPy's BLAS inspects it
+    while loading, so the two would wait for each other for good (numpy#24290).
+    """
+    while not _input_has_closed():
+        time.sleep(WATCH_SECONDS)
+    os._exit(1)
+
+
+def _input_has_closed() -> bool:
+    if sys.platform != "win32":
+        return bool(select.select([sys.stdin], [], [], 0)[0])
+    import _winapi
+    import msvcrt
+
+    try:
+        _winapi.PeekNamedPipe(msvcrt.get_osfhandle(sys.stdin.fileno()))
+    except OSError:
+        return True
+    return False
 
 
 def pack_matrix(matrix: Matrix) -> Arrays:

@@ -1,32 +1,15 @@
 """Neighbour lists against a full distance matrix, and the inputs that break them."""
 
-import os
-from importlib.util import find_spec
-from pathlib import Path
-
 import numpy as np
 import pytest
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import cdist
+from threadpoolctl import threadpool_limits
 
 from laal_widgets.graph import neighbours, search
 from laal_widgets.graph.copies import copy_rank, find_originals
 from laal_widgets.graph.space import Space
-
-STAND_IN = """
-import numpy as np
-
-class NNDescent:
-    def __init__(self, points, **options):
-        indices = np.array([[1, 0, 2], [1, 0, -1], [0, 1, -1]])
-        self.neighbor_graph = indices, np.array([[0, 0, 4], [0, 0, 3e38], [4, 4, 3e38]])
-"""
-
-
-def pynndescent_is_compiled():
-    folder = Path(find_spec("pynndescent").origin).parent
-    return any(folder.glob("__pycache__/*nn_descent_squared_euclidean*.nbi"))
 
 
 def true_distances(points, metric="euclidean"):
@@ -54,26 +37,24 @@ def test_points_far_from_the_origin_keep_their_neighbours():
     np.testing.assert_allclose(far.distances, Space(points).neighbours().distances, atol=1e-5)
 
 
-def test_pynndescents_padding_and_late_self_are_mended(monkeypatch, tmp_path):
-    (tmp_path / "pynndescent.py").write_text(STAND_IN)
-    monkeypatch.syspath_prepend(tmp_path)
-    indices, distances = search.by_descent(np.eye(3), 2, seed=0)
-    assert indices.tolist() == [[1, 2], [0, -1], [0, 1]]
-    assert distances.tolist() == [[0, 4], [0, np.inf], [4, 4]]
+@pytest.mark.parametrize("form", [np.array, sparse.csr_array])
+def test_ties_are_broken_alike_on_any_number_of_threads(monkeypatch, form):
+    points = form(np.random.default_rng(0).integers(2, size=(900, 14)).astype(float))
+    search.by_brute_force(points[:20], 3, 0)  # loads scikit-learn's OpenMP
+    found = []
+    for threads in (1, 2, 4):
+        monkeypatch.setenv("OMP_NUM_THREADS", str(threads))  # or it uses no more than the cores
+        with threadpool_limits(threads):
+            found.append(Space(points).neighbours())
+    np.testing.assert_array_equal(found[0], found[1])
+    np.testing.assert_array_equal(found[0], found[2])
 
 
-@pytest.mark.skipif(
-    not (os.environ.get("LAAL_WIDGETS_SLOW_TESTS") or pynndescent_is_compiled()),
-    reason="pynndescent takes minutes to compile: set LAAL_WIDGETS_SLOW_TESTS=1",
-)
-def test_pynndescent_finds_nine_in_ten_true_neighbours(monkeypatch):
-    monkeypatch.setattr(search, "BRUTE_FORCE_WORK", 0)
-    points = np.random.default_rng(0).normal(size=(2000, 18))
-    assert search.quickest_search(points) is search.by_descent
-    found, truth = Space(points).neighbours(), true_distances(points)
-    listed = np.take_along_axis(truth, found.indices, axis=1)
-    np.testing.assert_allclose(found.distances, listed, rtol=1e-4)
-    assert (listed <= np.sort(truth)[:, [9]]).mean() >= 0.9
+@pytest.mark.parametrize("columns", [1, 10, 11, 4000])
+def test_ten_thousand_rows_are_searched_exactly(columns):
+    points = np.broadcast_to(0.0, (10_000, columns))
+    assert search.quickest_search(points, 10) is not search.by_approximation
+    assert search.quickest_search(sparse.csr_array(points.shape), 10) is search.by_brute_force
 
 
 @pytest.mark.parametrize("form", [np.array, sparse.csr_array])
@@ -111,7 +92,7 @@ def test_a_search_is_cached_by_content(monkeypatch, tmp_path):
     monkeypatch.setattr(neighbours, "CACHED_ABOVE_ROWS", 0)
     points = np.random.default_rng(0).random((50, 3))
     first = Space(points).neighbours()
-    monkeypatch.setattr(neighbours, "quickest_search", lambda points: 1 / 0)
+    monkeypatch.setattr(neighbours, "quickest_search", lambda points, k: 1 / 0)
     np.testing.assert_array_equal(Space(points.copy()).neighbours(), first)
     points[7, 1] += 1e-9
     with pytest.raises(ZeroDivisionError):

@@ -6,6 +6,7 @@ import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import numpy as np
 import psutil
@@ -92,17 +93,18 @@ def test_a_failure_names_its_cause():
         UmapJob(make_space(seed=13)).run(lambda *progress: None)
 
 
-def test_an_interrupt_ends_work_that_a_cell_waits_for(monkeypatch):
-    with worker.Worker("stand_in", {}) as process:
+@pytest.mark.parametrize("closed", [False, True])
+def test_on_windows_the_input_is_only_peeked_at(monkeypatch, closed):
+    def peek(handle):
+        if closed:
+            raise BrokenPipeError
+        return 0, 0
 
-        def interrupt(futures, timeout):
-            wait_until(lambda: process.progress)
-            raise KeyboardInterrupt
-
-        monkeypatch.setattr(worker, "wait", interrupt)
-        with pytest.raises(KeyboardInterrupt):
-            process.call_with_bar({"seed": np.array(0)}, "Waiting")
-        assert has_ended(int(process.progress[0]))
+    monkeypatch.setitem(sys.modules, "_winapi", SimpleNamespace(PeekNamedPipe=peek))
+    monkeypatch.setitem(sys.modules, "msvcrt", SimpleNamespace(get_osfhandle=int))
+    windows = SimpleNamespace(platform="win32", stdin=SimpleNamespace(fileno=int))
+    monkeypatch.setattr(worker, "sys", windows)
+    assert worker._input_has_closed() == closed
 
 
 def test_the_worker_dies_with_its_parent(tmp_path):
