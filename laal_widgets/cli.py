@@ -1,18 +1,22 @@
 """The `laal-widgets` command: put a notebook in place and open it in JupyterLab."""
 
 import argparse
+import json
 import os
+import re
 import signal
 import subprocess
 import sys
+import warnings
 from collections.abc import Hashable, Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import NoReturn
 
-from laal_widgets.data.images import list_images
+from laal_widgets.data.folders import read_folder
 from laal_widgets.data.names import resolve
-from laal_widgets.data.reading import read_table
+from laal_widgets.data.reading import read_source
+from laal_widgets.data.tables import checked_id
 
 FIRST_LESSON = "01-xor.ipynb"
 
@@ -25,7 +29,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if options.command == "demo":
             notebook = _copy_lessons(options.folder.expanduser())
         else:
-            notebook = _write_labelling_notebook(options.file.expanduser(), options.text)
+            notebook = _write_labelling_notebook(
+                options.file.expanduser(), options.text, options.id
+            )
     except (ValueError, OSError) as error:
         sys.stderr.write(f"laal-widgets: {error}\n")
         return 1
@@ -52,8 +58,9 @@ def _parser() -> argparse.ArgumentParser:
         "folder", nargs="?", type=Path, default="laal-demo", help="default: %(default)s"
     )
     label = command("label", "Write a notebook for labelling a file, beside it, and open it.")
-    label.add_argument("file", type=Path, help="a table, or a folder of images")
+    label.add_argument("file", type=Path, help="a table, or a folder of images or texts")
     label.add_argument("--text", metavar="COLUMN", help="the column that holds the text")
+    label.add_argument("--id", metavar="COLUMN", help="the column that identifies the rows")
     return parser
 
 
@@ -77,29 +84,44 @@ def _copy_lessons(folder: Path) -> Path:
     return folder / FIRST_LESSON
 
 
-def _write_labelling_notebook(file: Path, text: str | None) -> Path:
+def _write_labelling_notebook(file: Path, text: str | None, id_column: str | None) -> Path:
     file = Path(os.path.abspath(file))  # noqa: PTH100 - resolve() would follow a link elsewhere
-    column = _checked_column(file, text)
-    name = _bare_name(file)
-    notebook = file.with_name(f"{name}-labelling.ipynb")
-    if _create(notebook, _labelling_notebook(file.name, name, column).encode()):
+    keywords = _checked_columns(file, text, id_column)
+    # support.xlsx and support.csv each get a notebook and a store of their own.
+    names = [_bare_name(file), file.name.replace(".", "-") + "-folder" * file.is_dir()]
+    notebooks = [file.with_name(f"{name}-labelling.ipynb") for name in names]
+    is_taken = notebooks[1].exists() or _is_for_another_file(notebooks[0], file)
+    name, notebook = names[is_taken], notebooks[is_taken]
+    if _create(notebook, _labelling_notebook(file.name, name, keywords).encode()):
         _say(f"Wrote {notebook}\nAnswers will be kept in {name}.laal, beside it.")
     else:
         _say(f"{notebook} exists already, so it is used as it is. Delete it to get a new one.")
     return notebook
 
 
-def _checked_column(file: Path, text: str | None) -> Hashable | None:
+def _is_for_another_file(notebook: Path, file: Path) -> bool:
+    try:
+        cells = json.loads(notebook.read_bytes())["cells"]
+        code = "".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
+    except (OSError, ValueError, KeyError, TypeError):
+        return False
+    opened = [match[1] for match in re.findall(r"""explore\(\s*(['"])(.+?)\1""", code)]
+    return bool(opened) and repr(file.name)[1:-1] not in opened
+
+
+def _checked_columns(file: Path, text: str | None, id_column: str | None) -> dict[str, Hashable]:
     """Read the file now, so that a mistake shows here and not in a notebook written for it."""
-    if file.is_dir():
-        if text is not None:
-            raise ValueError(f"{file} is a folder, which has no columns. Leave out --text.")
-        list_images(file)
-        return None
-    table = read_table(file)
-    if table.empty:
+    if file.is_dir() and text is not None:
+        raise ValueError(f"{file} is a folder, which has no columns. Leave out --text.")
+    with warnings.catch_warnings(action="ignore"):  # the reading says the same
+        source = read_folder(file) if file.is_dir() else read_source(file)
+    if source.frame.empty:
         raise ValueError(f"{file.name} has no rows to label.")
-    return None if text is None else resolve(text, table.columns)
+    keywords = {} if text is None else {"text": resolve(text, source.frame.columns)}
+    if id_column is not None:
+        keywords["id"] = checked_id(source, id_column) or id_column
+    _say(f"Read {source.reading}")
+    return keywords
 
 
 def _bare_name(file: Path) -> str:
@@ -108,10 +130,10 @@ def _bare_name(file: Path) -> str:
     return Path(file.stem).stem if file.suffix.lower() in (".gz", ".bz2", ".xz") else file.stem
 
 
-def _labelling_notebook(file: str, name: str, column: Hashable | None) -> str:
+def _labelling_notebook(file: str, name: str, keywords: dict[str, Hashable]) -> str:
     import nbformat
 
-    text = "" if column is None else f"text={column!r}, "
+    columns = "".join(f"{keyword}={column!r}, " for keyword, column in keywords.items())
     store, labelled = f"{name}.laal", f"{name}-labelled.csv"
     cells = [
         nbformat.v4.new_markdown_cell(
@@ -121,7 +143,7 @@ def _labelling_notebook(file: str, name: str, column: Hashable | None) -> str:
         ),
         nbformat.v4.new_code_cell(
             "import laal_widgets as lw\n\n"
-            f"w = lw.explore({file!r}, {text}strategy='auto', store={store!r})\nw"
+            f"w = lw.explore({file!r}, {columns}strategy='auto', store={store!r})\nw"
         ),
         nbformat.v4.new_markdown_cell(
             "Run this at any time to write every row with its label, whether that was answered "

@@ -125,3 +125,14 @@ def test_jupyterlab_starts_on_the_notebook(tmp_path):
             assert "tree/tickets-labelling.ipynb" in openers[0].read_text()
         finally:
             server.terminate()
+
+
+def test_files_of_one_name_each_get_a_notebook_and_a_store(capsys):
+    lw.read_table("tickets.csv").to_excel("tickets.xlsx", index=False)
+    for name in ("tickets.xlsx", "tickets.csv") * 2:
+        assert label(name, "--id", "ID") == 0
+    first, second = (code_cells(f"tickets{end}-labelling.ipynb")[0] for end in ("", "-csv"))
+    assert "'tickets.xlsx', id='id', strategy='auto', store='tickets.laal'" in first
+    assert "'tickets.csv', id='id', strategy='auto', store='tickets-csv.laal'" in second
+    assert len(list(Path().glob("*.ipynb"))) == 2
+    assert "Read 4 rows and 2 columns from tickets.csv" in capsys.readouterr().out

@@ -15,6 +15,10 @@ from scipy import sparse
 from laal_widgets.arrays import Bools, Floats, Ints, Matrix, Metric
 from laal_widgets.data.images import PathImages, PixelImages
 from laal_widgets.data.names import resolve
+from laal_widgets.data.source import Reading, Source
+from laal_widgets.data.values import shown
+
+__all__ = ["Dataset", "column_report", "shown"]
 
 SUMMARY_LENGTH = 120
 MOST_NUMBERS_SHOWN = 24
@@ -28,9 +32,17 @@ class Dataset:
     metric: Metric
     index: "pd.Index[Any]"
     report: pd.DataFrame
-    frame: pd.DataFrame | None = None
-    path: Path | None = None
+    source: Source | None = None
     id_column: Hashable | None = None
+    is_id_named: bool = False
+    """Whether the user vouched for the id: `id_column`, or else the index."""
+    hidden_columns: list[Hashable] = field(default_factory=list)
+    """Labels, an export's guesses, a tool's bookkeeping: never shown, and no part of a row."""
+    roles: dict[Hashable, str] = field(default_factory=dict)
+    """What each column holds, whether or not it became features."""
+    has_own_index: bool = False
+    """Whether the data came from pandas, so that a Series can be aligned with it."""
+    feature_names: list[str] | None = None
     content_columns: list[Hashable] = field(default_factory=list)
     plane: Floats | None = None
     text_columns: list[Hashable] = field(default_factory=list)
@@ -44,6 +56,33 @@ class Dataset:
     @property
     def n(self) -> int:
         return int(self.features.shape[0])
+
+    @property
+    def frame(self) -> pd.DataFrame | None:
+        """The table with typed values."""
+        return self.source.frame if self.source else None
+
+    @property
+    def cells(self) -> pd.DataFrame | None:
+        """The table as it came."""
+        return self.source.cells if self.source else None
+
+    @property
+    def reading(self) -> Reading:
+        return self.source.reading if self.source else Reading(None, *self.features.shape)
+
+    @property
+    def path(self) -> Path | None:
+        return self.reading.path
+
+    @property
+    def files(self) -> list[Path]:
+        """All that the data was read from."""
+        images = self.images.paths if isinstance(self.images, PathImages) else []
+        files = [path for path in (self.path, *images) if path]
+        if self.path and self.path.is_dir() and self.frame is not None and "file" in self.frame:
+            files += [self.path / name for name in self.frame["file"]]
+        return files
 
     @property
     def is_bare(self) -> bool:
@@ -75,7 +114,8 @@ class Dataset:
 
     def summary(self, row: int) -> str:
         """The item in one short line."""
-        text = self._text(row) or " · ".join(f"{n}: {v}" for n, v in self._fields(row) if v)
+        fields = (f"{n}: {v}" for n, v in self._fields(row, MOST_NUMBERS_SHOWN) if v)
+        text = self._text(row) or " · ".join(fields)
         line = " ".join(text.split()) or f"Row {row:,}"
         return line if len(line) <= SUMMARY_LENGTH else line[: SUMMARY_LENGTH - 1] + "…"
 
@@ -83,31 +123,34 @@ class Dataset:
         """The rows whose card contains `text`, in any case."""
         wanted = _searchable(shown(text))
         found = np.zeros(self.n, dtype=bool)
-        could_be_number = not wanted.strip("0123456789.+-e")
         for name in self.text_columns + self.field_columns if wanted else []:
-            if could_be_number or self.column(name).dtype.kind not in "iuf":
-                found |= self._contains(name, wanted)
+            found |= self._contains(name, wanted)
         return np.flatnonzero(found)
 
     def _contains(self, name: Hashable, wanted: str) -> Bools:
-        column = self.column(name)
-        if column.dtype.kind in "iuf":
+        assert self.source is not None
+        column, is_numeric = self.source.cells[name], self.source.frame[name].dtype.kind in "iuf"
+        if is_numeric and self.source.is_text:
+            cells = pc.utf8_lower(pa.array(column))
+        elif column.dtype.kind in "iuf":
+            if wanted.strip("0123456789.+-e"):
+                return np.zeros(self.n, dtype=bool)
             cells = pc.cast(pa.array(column), pa.string())
         elif (cells := self._searched.get(name)) is None:
             cells = self._searched[name] = _searchable_cells(column)
         return np.asarray(pc.fill_null(pc.match_substring(cells, wanted), False))
 
     def _cells(self, row: int, names: list[Hashable]) -> list[list[str]]:
-        frame = self.frame
-        return [] if frame is None else [[str(n), shown(frame[n].iloc[row])] for n in names]
+        cells = self.cells
+        return [] if cells is None else [[str(n), shown(cells[n].iloc[row])] for n in names]
 
     def _text(self, row: int) -> str | None:
         cells = self._cells(row, self.text_columns)
         return "\n\n".join(text for _, text in cells if text) if cells else None
 
-    def _fields(self, row: int) -> list[list[str]]:
+    def _fields(self, row: int, most: int | None = None) -> list[list[str]]:
         if not self.is_bare:
-            return self._cells(row, self.field_columns)
+            return self._cells(row, self.field_columns[:most])
         if sparse.issparse(self.features):
             entries = slice(*self.features.indptr[row : row + 2])
             columns, values = self.features.indices[entries], self.features.data[entries]
@@ -122,23 +165,15 @@ def column_report(rows: list[tuple[Hashable, str, int, str]]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["column", "role", "features", "note"])
 
 
-def shown(value: Any) -> str:
-    """A cell as a person would write it. A gap is empty."""
-    if pd.api.types.is_scalar(value) and pd.isna(value):
-        return ""
-    if isinstance(value, float) and abs(value) < 1e15:
-        return f"{value:.15g}"
-    if isinstance(value, pd.Timestamp) and value == value.normalize() and not value.tz:
-        return value.date().isoformat()
-    # Half an emoji, as cut-off JSON leaves behind, can't be sent to the browser.
-    return str(value).encode(errors="replace").decode()
-
-
 def _searchable_cells(column: "pd.Series[Any]") -> Any:
-    codes, values = pd.factorize(column.map(shown) if column.dtype == object else column)
+    codes, values = pd.factorize(column.map(shown) if _holds_objects(column) else column)
     # A gap's code is −1, which stands for the empty text on the end.
     texts = pa.array([*(_searchable(shown(value)) for value in values), ""], pa.large_string())
     return texts.take(codes % len(texts))
+
+
+def _holds_objects(column: "pd.Series[Any]") -> bool:
+    return column.dtype == object or isinstance(column.dtype, pd.ArrowDtype)
 
 
 def _searchable(text: str) -> str:

@@ -1,135 +1,125 @@
-"""Split the bytes of a CSV file, or one like it, into rows of cells."""
+"""Split a CSV file, or one like it, into rows of cells."""
 
-import codecs
 import csv
 import io
 import re
-import warnings
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 
 from laal_widgets.data import limits
-from laal_widgets.data.layout import SAMPLE_ROWS, Row, is_figure
+from laal_widgets.data.grid import SAMPLE_ROWS, Row, is_figure
+from laal_widgets.data.source import Reading
 
 # On a tie the earlier wins: commas are the likeliest to be part of a value.
 SEPARATORS = ("\t", ";", "|", ",")
 WHOLE_LINES = "\n"
-# What spreadsheets save as. Given more to choose from, detection goes wrong on short files.
-ENCODINGS = ("utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp1251", "cp932", "gb18030", "cp949")
 
-_SEP_LINE = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
+_SEP_LINE = re.compile(r'(?i)"?sep=(.)"?\s*')
 _FENCE = re.compile(r"```\w*\s*")
 
 
-def as_utf8(raw: bytes, encoding: str | None) -> bytes:
-    try:
-        text = raw.decode(encoding or _encoding(raw))
-    except (UnicodeError, LookupError) as error:
-        raise ValueError(
-            f"The file can't be read as text: {error}. If it is a table, name its encoding, as in "
-            'lw.read_table(path, encoding="cp1252").'
-        ) from None
-    return text.encode().removeprefix(codecs.BOM_UTF8)
+def split_lines(text: str) -> tuple[list[str], str | None]:
+    """The lines, with any code fence blanked, and the separator that Excel's sep= line names."""
+    if text.count("\n") > limits.MOST_ROWS:  # refuse now, not after minutes of splitting
+        unquoted = re.sub(r'"[^"]*"', "", text)
+        limits.require_rows(unquoted.count("\n") - unquoted.count("\n\n") - SAMPLE_ROWS)
+    lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="").readlines() or [""]
+    declared = _SEP_LINE.fullmatch(lines[0])
+    if _FENCE.fullmatch(lines[0]):
+        lines = ["\n" if _FENCE.fullmatch(line) else line for line in lines]
+    return (["\n", *lines[1:]], declared[1]) if declared else (lines, None)
 
 
-def _encoding(raw: bytes) -> str:
-    start = 0
-    if 4 * raw.count(0, 0, 1000) <= len(raw[:1000]):  # in UTF-16, about half the bytes are zero
-        try:
-            raw.decode()
-        except UnicodeDecodeError as error:
-            start = error.start
-        else:
-            return "utf-8"
-    import chardet
-
-    sample = raw[raw.rfind(b"\n", 0, start) + 1 :][:100_000]
-    guess = chardet.detect(sample, include_encodings=ENCODINGS, prefer_superset=True)["encoding"]
-    if guess is None:
-        raise UnicodeError("it holds binary data")
-    if not guess.lower().startswith("utf"):
-        word = re.search(r"\w*[^\0-\x7f]\w{0,20}", sample[:2000].decode(guess, "replace"))
-        example = f", which gives {word[0]!r}" if word else ""
-        warnings.warn(
-            f"The file is not UTF-8, so it was read as {guess}{example}. If that is wrong, use "
-            "lw.read_table(path, encoding=...).",
-            stacklevel=2,
-        )
-    return guess
-
-
-def lines(utf8: bytes) -> Iterator[str]:
-    return io.TextIOWrapper(io.BytesIO(utf8), encoding="utf-8", newline="")
-
-
-def rows(utf8: bytes, sep: str, quotes: bool) -> Iterator[Row]:
-    if utf8.count(b"\n") > limits.MOST_ROWS:  # refuse now, not after minutes of splitting
-        unquoted = re.sub(rb'"[^"]*"', b"", utf8) if quotes else utf8
-        limits.require_rows(unquoted.count(b"\n") - unquoted.count(b"\n\n") - SAMPLE_ROWS)
-    line = 1
+def rows(lines: list[str], sep: str, quotes: bool | str, reading: Reading) -> Iterator[Row]:
+    """With `quotes=True`, a quotation mark that doesn't enclose a value is text."""
+    mark = '"' if quotes is True else quotes or None
+    sample = _sample(lines, sep, mark)
+    width, count = _usual_width(sample)
+    if quotes is True and len({len(cells) for cells in sample}) > 1:
+        single = _sample(lines, sep, "'")
+        if _usual_width(single)[1] > count and any(c[:1] == "'" for row in sample for c in row):
+            raise ValueError(
+                "This file's values are quoted with ', not \". "
+                'Use lw.read_table(path, quotes="\'").'
+            )
     # ", " as the separator leaves a space before each opening quote.
-    sample = [row.cells for row in _sample(utf8, sep) if len(row.cells) > 1]
-    spaced = sep == " " or any(all(c.startswith(" ") for c in cells[1:]) for cells in sample[:3])
-    try:
-        for row, next_line in _split(lines(utf8), sep, quotes, spaced=spaced, strict=True):
-            if not _is_markup(row):
-                yield row
-            line = next_line
-    except csv.Error:
-        raise ValueError(
-            f"A quotation mark that opens a value on line {line} doesn't close it. Mend that line "
-            "or, if this file's quotation marks are just text, use "
-            "lw.read_table(path, quotes=False)."
-        ) from None
+    tails = [cells[1:] for cells in _sample(lines[:20], sep, mark, False) if len(cells) > 1]
+    spaced = sep == " " or any(all(cell[:1] == " " for cell in tail) for tail in tails[:3])
+    at = 0
+    while at < len(lines):
+        start, rest = at, map(lines.__getitem__, range(at, len(lines)))
+        try:
+            for cells, end in _split(rest, sep, mark, spaced, strict=True):
+                span = lines[at : start + end] if start + end > at + 1 and quotes is True else []
+                if span and width > 1 and all(line.count(sep) == width - 1 for line in span):
+                    if sep == "\t":
+                        reading.doubt(
+                            "Quotation marks across rows were read as text", "quotes='\"'"
+                        )
+                        raise csv.Error
+                    if count == len(sample) > 1 and not any('""' in line for line in span):
+                        reading.doubt(
+                            "Quotation marks join lines that look like rows", "quotes=False"
+                        )
+                yield Row(at + 1, cells)
+                at = start + end
+        except csv.Error:
+            cells = lines[at].rstrip("\r\n").split(sep)
+            is_text = sep == "\t" or (len(cells) == width and lines[at].count('"') % 2 == 0)
+            if quotes is not True or not is_text:
+                raise ValueError(
+                    f"A quotation mark that opens a value on line {at + 1} doesn't close it. Mend "
+                    "that line or, if this file's quotation marks are just text, use "
+                    "lw.read_table(path, quotes=False)."
+                ) from None
+            at += 1
+            yield Row(at, cells)
 
 
 def _split(
-    source: Iterable[str], sep: str, quotes: bool, *, spaced: bool, strict: bool
-) -> Iterator[tuple[Row, int]]:
+    lines: Iterator[str], sep: str, mark: str | None, spaced: bool, strict: bool
+) -> Iterator[tuple[list[str], int]]:
+    """Each row, and the number of lines read so far."""
     csv.field_size_limit(max(csv.field_size_limit(), 2**31 - 1))
     reader = csv.reader(
-        map(str.strip, source) if sep == " " else source,
+        map(str.strip, lines) if sep == " " else lines,
         delimiter="\uffff" if sep == WHOLE_LINES else sep,  # a character that no text may hold
-        quoting=csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE,
+        quotechar=mark,
+        quoting=csv.QUOTE_MINIMAL if mark else csv.QUOTE_NONE,
         skipinitialspace=spaced,
         strict=strict,
     )
-    line = 1
-    for cells in reader:
-        yield Row(line, cells), reader.line_num + 1
-        line = reader.line_num + 1
+    return ((cells, reader.line_num) for cells in reader)
 
 
-def _is_markup(row: Row) -> bool:
-    """Excel's sep= line, or the fence round a table copied from a chat."""
-    if row.line == 1 and row.cell(0).lower().startswith("sep=") and len(row.cell(0)) <= 5:
-        return True
-    return len(row.cells) == 1 and _FENCE.fullmatch(row.cells[0]) is not None
+def _sample(lines: list[str], sep: str, mark: str | None, spaced: bool = True) -> list[list[str]]:
+    split = _split(islice(lines, 10 * SAMPLE_ROWS), sep, mark, spaced, strict=False)
+    return list(islice((cells for cells, _ in split if any(map(str.strip, cells))), SAMPLE_ROWS))
 
 
-def _sample(utf8: bytes, sep: str, spaced: bool = False, skip: int = 0) -> list[Row]:
-    split = _split(islice(lines(utf8), 10 * SAMPLE_ROWS), sep, True, spaced=spaced, strict=False)
-    kept = (row for row, _ in split if row.line > skip and row.filled and not _is_markup(row))
-    return list(islice(kept, SAMPLE_ROWS))
+def _usual_width(sample: list[list[str]]) -> tuple[int, int]:
+    """The commonest number of values in a row that is split at all, and how many have it."""
+    widths = Counter(len(cells) for cells in sample if len(cells) > 1)
+    return widths.most_common(1)[0] if widths else (1, 0)
 
 
-def find_separator(utf8: bytes, decimal: str | None, skip: int) -> str:
+def find_separator(lines: list[str], decimal: str | None, quotes: bool | str, is_txt: bool) -> str:
     """The separator that splits most rows into the same number of values."""
-    if declared := _SEP_LINE.fullmatch(next(lines(utf8), "")):
-        return declared[1]
-    scores = {sep: _regularity(_sample(utf8, sep, True, skip), sep) for sep in SEPARATORS}
-    best = max(SEPARATORS, key=scores.__getitem__)
-    if not scores[best]:
-        spaced = _sample(utf8, " ", True, skip)
-        cells = [cell for row in spaced[1:] for cell in row.cells]
-        is_numeric = 2 * sum(map(is_figure, cells)) > len(cells)
-        is_even = len({len(row.cells) for row in spaced}) == 1 and len(spaced[0].cells) > 1
-        return " " if is_numeric and is_even else WHOLE_LINES
-    sample = _sample(utf8, best, False, skip)
-    if _are_phrases_under_one_name(sample):
-        return WHOLE_LINES
-    if best == "," and _may_be_decimal_commas(sample):
+    marks = ('"', "'", None) if quotes is True else (quotes or None,)
+    scores = {(s, m): _evenness(_sample(lines, s, m), s, is_txt) for m in marks for s in SEPARATORS}
+    best, mark = max(scores, key=scores.__getitem__)
+    if not scores[best, mark]:
+        spaced = _sample(lines, " ", '"')
+        cells = [cell for row in spaced[1:] for cell in row]
+        is_even = _usual_width(spaced)[1] == len(spaced)
+        return " " if is_even and 2 * sum(map(is_figure, cells)) > len(cells) else WHOLE_LINES
+    name, *body = _sample(lines, best, mark, spaced=False)
+    if len(name) == 1 and all(cell[:1] == " " for cells in body for cell in cells[1:]):
+        is_title = any(len(cells) > 1 and max(map(_words, cells)) <= 2 for cells in body[:3])
+        return best if is_title and _words(name[0]) > 1 else WHOLE_LINES
+    is_number = re.compile(r"-?\d+(,\d+)?").fullmatch
+    if best == "," and len(name) == 1 and all(is_number(",".join(cells)) for cells in body):
         if decimal is None:
             raise ValueError(
                 "The header has one name, but the rows have commas: they could be separators or "
@@ -139,32 +129,22 @@ def find_separator(utf8: bytes, decimal: str | None, skip: int) -> str:
     return best
 
 
-def _regularity(sample: list[Row], sep: str) -> float:
+def _evenness(sample: list[list[str]], sep: str, is_txt: bool) -> float:
     """The share of rows with the usual number of values, or 0 if `sep` isn't separating any."""
-    widths = Counter(len(row.cells) for row in sample if len(row.cells) > 1)
-    if not widths:
+    width, count = _usual_width(sample)
+    if not count:
         return 0.0
-    width, count = widths.most_common(1)[0]
-    first = next(i for i, row in enumerate(sample) if len(row.cells) > 1)
-    share = count / len(sample)
-    if first == 0 and all(len(cell.split()) <= 2 for cell in sample[0].cells):
-        return share  # a header vouches for its separator
+    start = next(i for i, cells in enumerate(sample) if len(cells) == width)
     # The commas of prose come and go, and have words around them.
-    pieces = [cell for row in sample[first:] for cell in row.cells]
-    is_prose = sep != "\t" and sum(len(cell.split()) > 1 for cell in pieces) > len(pieces) / 2
-    start = next(i for i, row in enumerate(sample) if len(row.cells) == width)
-    needed = (0.9 if is_prose else 0.6) * (len(sample) - start)
-    if count < min(2, len(sample)) or start > max(10, count) or count < needed:
-        return 0.0
-    return share
+    pieces = [cell for cells in sample[start:] for cell in cells]
+    is_prose = sep != "\t" and 2 * sum(_words(cell) > 1 for cell in pieces) > len(pieces)
+    has_names = len(sample[0]) > 1 and max(map(_words, sample[0])) <= 2
+    needed = (0.9 if is_prose or is_txt else 0.6) * (len(sample) - start)
+    is_even = start <= max(10, count) and count >= max(needed, min(2, len(sample)))
+    is_vouched = has_names and not (is_txt and is_prose)
+    is_even = is_even and not (is_txt and is_prose and not has_names and sep == ",")
+    return count / len(sample) if is_even or is_vouched else 0.0
 
 
-def _are_phrases_under_one_name(sample: list[Row]) -> bool:
-    name, *body = sample
-    spaced = (cell.startswith(" ") for row in body for cell in row.cells[1:])
-    return len(name.cells) == len(name.cell(0).split()) == 1 and all(spaced)
-
-
-def _may_be_decimal_commas(sample: list[Row]) -> bool:
-    is_number = re.compile(r"-?\d+(,\d+)?").fullmatch
-    return len(sample[0].cells) == 1 and all(is_number(",".join(r.cells)) for r in sample[1:])
+def _words(cell: str) -> int:
+    return len(cell.split())

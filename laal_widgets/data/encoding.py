@@ -15,6 +15,7 @@ from scipy import sparse
 from laal_widgets import cache
 from laal_widgets.arrays import Floats, Matrix
 from laal_widgets.data import limits
+from laal_widgets.data.names import counted
 from laal_widgets.data.roles import MOST_LEVELS, as_days, as_numbers, as_texts
 
 MIXED_DIMENSIONS = 128
@@ -80,10 +81,6 @@ def _level(spelling: str) -> str:
     """The same for "Card", "card " and "card.". In short codes, case is meant."""
     level = " ".join(unicodedata.normalize("NFKC", spelling).split())
     return level.casefold().removesuffix(".") if len(level) > 2 else level
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def joined(plain: Sequence[Matrix], wide: Sequence[Floats]) -> Floats:

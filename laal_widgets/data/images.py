@@ -1,8 +1,10 @@
 """Images, from pixel arrays or from files: as features, and as pictures for the card."""
 
 import base64
+import hashlib
 import io
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,7 +18,10 @@ from laal_widgets.progress import progress
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".webp", ".tif", ".tiff")
+SUFFIXES = (
+    *(".png", ".jpg", ".jpeg", ".jfif", ".jpe", ".gif", ".bmp", ".webp", ".tif", ".tiff"),
+    *(".avif", ".jp2", ".pbm", ".pgm", ".ppm"),
+)
 CARD_SIDE = 640
 THUMBNAIL_SIDE = 16
 PIXELATED_SIDE = 64
@@ -31,6 +36,11 @@ class PixelImages:
         # One scale for all, so that a faint image looks faint beside the others.
         self._black, self._white = min(float(pixels.min()), 0.0), float(pixels.max())
 
+    @cached_property
+    def digests(self) -> NDArray[np.uint64]:
+        pictures = (np.ascontiguousarray(picture, np.float32) for picture in self._pixels)
+        return np.array([_digest(picture.tobytes()) for picture in pictures], dtype=np.uint64)
+
     def data_url(self, row: int) -> str:
         from PIL import Image
 
@@ -44,30 +54,42 @@ class PathImages:
     pixelated = False
 
     def __init__(self, paths: Sequence[Path | None]) -> None:
-        self._paths = paths
+        self.paths = paths
+
+    @cached_property
+    def digests(self) -> NDArray[np.uint64]:
+        """A hash of each file's bytes."""
+
+        def compute() -> cache.Arrays:
+            files = map(_contents, progress(self.paths, "Recognising images"))
+            return {"digests": np.fromiter(map(_digest, files), dtype=np.uint64)}
+
+        key = cache.content_key("digests", [_stamp(path) for path in self.paths])
+        return cache.cached(key, compute)["digests"]
 
     def data_url(self, row: int) -> str:
-        image = _opened(self._paths[row], CARD_SIDE)
+        image = _opened(self.paths[row], CARD_SIDE)
         return _data_url(image, "png" if max(image.size) <= 256 else "jpeg")
 
     def problem(self, row: int) -> str:
         try:
-            _opened(self._paths[row], THUMBNAIL_SIDE)
+            _opened(self.paths[row], THUMBNAIL_SIDE)
         except ValueError as error:
             return str(error)
         return ""
 
     def thumbnails(self) -> tuple[Floats, Bools]:
         """Each image's colours on a small grid, from 0 to 1, and whether it could be read."""
-        stamps = [_stamp(path) for path in self._paths]
-        arrays = cache.cached(cache.content_key("thumbnails", THUMBNAIL_SIDE, stamps), self._shrink)
+        arrays = cache.cached(
+            cache.content_key("thumbnails", THUMBNAIL_SIDE, self.digests), self._shrink
+        )
         return arrays["pixels"].astype(np.float32) / 255, arrays["readable"]
 
     def _shrink(self) -> cache.Arrays:
         size = (THUMBNAIL_SIDE, THUMBNAIL_SIDE)
-        pixels = np.zeros((len(self._paths), 3 * THUMBNAIL_SIDE**2), dtype=np.uint8)
-        readable = np.zeros(len(self._paths), dtype=bool)
-        for row, path in enumerate(progress(self._paths, "Reading images")):
+        pixels = np.zeros((len(self.paths), 3 * THUMBNAIL_SIDE**2), dtype=np.uint8)
+        readable = np.zeros(len(self.paths), dtype=bool)
+        for row, path in enumerate(progress(self.paths, "Reading images")):
             try:
                 pixels[row] = np.asarray(_opened(path, 8 * THUMBNAIL_SIDE).resize(size)).ravel()
             except ValueError:
@@ -76,37 +98,36 @@ class PathImages:
         return {"pixels": pixels, "readable": readable}
 
 
-def list_images(folder: Path) -> list[str]:
-    """The images in `folder` and below it, as sorted relative paths. Hidden files are left out."""
-    found = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
-    names = sorted(
-        path.as_posix()
-        for path in found
-        if path.suffix.lower() in SUFFIXES and not any(p.startswith(".") for p in path.parts)
-    )
-    if not names:
-        raise ValueError(
-            f"The folder {folder} holds no images ({', '.join(SUFFIXES)}). "
-            "For a table, give the path of the file itself."
-        )
-    return names
-
-
-def _stamp(path: Path | None) -> tuple[str, int, int] | None:
+def _stamp(path: Path | None) -> tuple[Any, ...] | None:
+    """Changes when a file is replaced, even by one of the same size and date."""
     try:
-        return None if path is None else (str(path), path.stat().st_size, path.stat().st_mtime_ns)
+        about = path.stat() if path else None
     except (OSError, ValueError):
         return None
+    return about and (str(path), about.st_size, about.st_mtime_ns, about.st_ctime_ns, about.st_ino)
+
+
+def _contents(path: Path | None) -> bytes:
+    try:
+        return path.read_bytes() if path and path.is_file() else b""
+    except (OSError, ValueError):
+        return b""
+
+
+def _digest(contents: bytes) -> int:
+    """Part of the store's format."""
+    return int.from_bytes(hashlib.sha256(contents).digest()[:8], "little")
 
 
 def _opened(path: Path | None, side: int) -> "Image":
-    """The image upright, in RGB on white, and at most `side` pixels each way."""
+    """The image upright, in RGB on a plain ground, and at most `side` pixels each way."""
     from PIL import Image, ImageOps
 
     if path is None:
         raise ValueError("This row names no image.")
     try:
-        with Image.open(path) as file:
+        # Given a path, Pillow maps a grey TIFF into memory, and garbles it if it is rotated.
+        with path.open("rb") as stream, Image.open(stream) as file:
             file.draft(None, (side, side))
             image = ImageOps.exif_transpose(file)
     except FileNotFoundError:
@@ -115,10 +136,23 @@ def _opened(path: Path | None, side: int) -> "Image":
         raise ValueError(f"The image {path} can't be read: {error}") from None
     if image.mode.startswith(("I", "F")):  # 16-bit scans would be clipped to white
         shades = np.nan_to_num(np.asarray(image, dtype=float)).clip(0)
-        image = Image.fromarray((255 * shades / (shades.max() or 1)).astype(np.uint8))
+        whites = (1, 255, 65535) if image.mode == "F" else (65535,)
+        white = next((white for white in whites if white >= shades.max()), shades.max())
+        image = Image.fromarray(np.round(255 * shades / white).astype(np.uint8))
     image = image.convert("RGBA")
     image.thumbnail((side, side))
-    return Image.alpha_composite(Image.new("RGBA", image.size, "white"), image).convert("RGB")
+    return Image.alpha_composite(Image.new("RGBA", image.size, _ground(image)), image).convert(
+        "RGB"
+    )
+
+
+def _ground(image: "Image") -> str:
+    """White, unless all that is drawn would vanish on it."""
+    if image.getchannel("A").getextrema() == (255, 255):
+        return "white"
+    pixels = np.asarray(image).reshape(-1, 4)
+    drawn = pixels[pixels[:, 3] > 127, :3]
+    return "dimgrey" if len(drawn) and (drawn.min(axis=1) > 220).mean() > 0.9 else "white"
 
 
 def _data_url(image: "Image", kind: str) -> str:

@@ -1,6 +1,7 @@
 """Turn whatever the user passes as data into a Dataset."""
 
 from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import replace
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
@@ -14,10 +15,12 @@ from laal_widgets.checks import require_choice
 from laal_widgets.data import limits
 from laal_widgets.data.cells import from_arrow
 from laal_widgets.data.dataset import Dataset, column_report
-from laal_widgets.data.images import SUFFIXES, PixelImages, list_images
-from laal_widgets.data.matrices import flattened, own_numbers
+from laal_widgets.data.folders import read_folder
+from laal_widgets.data.images import SUFFIXES, PixelImages
+from laal_widgets.data.matrices import flattened, own_numbers, vectors
 from laal_widgets.data.names import distinct, resolve
-from laal_widgets.data.reading import read_table
+from laal_widgets.data.reading import read_source, source_behind
+from laal_widgets.data.source import Source
 from laal_widgets.data.tables import Request, table_dataset
 
 
@@ -25,6 +28,7 @@ def load(
     data: Any,
     *,
     reserved: Iterable[Hashable] = (),
+    id: Any = None,
     text: Any = None,
     images: Any = None,
     columns: Mapping[Any, Any] | None = None,
@@ -38,6 +42,8 @@ def load(
     require_choice("metric", metric, (None, "euclidean", "cosine"))
     if columns is not None and not isinstance(columns, Mapping):
         raise TypeError('columns= takes a role for each name, such as {"zip": "category"}.')
+    if id is not None and not _is_name(id):
+        raise TypeError("id= takes the name of the one column that identifies the rows.")
     embed = None if embed is False else embed
     if embed is not None and features is not None:
         raise ValueError("embed= and features= both say what the features are. Give only one.")
@@ -45,20 +51,28 @@ def load(
     path = Path(data).expanduser().absolute() if isinstance(data, str | PathLike) else None
     folder = Path.cwd() if path is None else path if path.is_dir() else path.parent
     if folder == path:
-        frame, path = pd.DataFrame({"image": list_images(folder)}), None
-        images = "image" if images is None else images
+        source = read_folder(folder)
+        if "image" in source.frame:
+            images = "image" if images is None else images
+        else:
+            texts = texts or ["text"]
+    elif path:
+        source = read_source(path)
     elif _is_texts(data):
         index = data.index if isinstance(data, pd.Series) else None
         values = pd.Series(list(data), index=index, dtype=object)
         if all(str(value).lower().endswith(SUFFIXES) for value in values.dropna()):
-            frame, images = values.map(str, na_action="ignore").to_frame("image"), "image"
+            source, images = Source.of(values.map(str, "ignore").to_frame("image")), "image"
         else:
-            frame, texts = values.to_frame("text"), ["text"]
-    elif (table := read_table(data) if path else _as_frame(data)) is not None:
-        frame = table
+            source, texts = Source.of(values.to_frame("text")), ["text"]
+    elif isinstance(data, pd.DataFrame) and (behind := source_behind(data)):
+        source = behind
+    elif (table := _as_frame(data)) is not None:
+        source = Source.of(table)
     else:
-        _refuse_table_keywords(reserved, text=text, columns=columns, embed=embed)
+        _refuse_table_keywords(reserved, id=id, text=text, columns=columns, embed=embed)
         return _array_dataset(own_numbers(data, "The data"), images, features, metric)
+    frame = source.frame
     if len(frame) == 0:
         raise ValueError("The data has no rows, so there is nothing to label. Pass at least one.")
     limits.require_table(*frame.shape)
@@ -66,9 +80,10 @@ def load(
     vector_columns = []
     if _is_name(features):
         vector_columns = [resolve(features, frame.columns)]
-        features = list(frame[vector_columns[0]])
+        features = vectors(vector_columns[0], frame[vector_columns[0]])
     request = Request(
         reserved=reserved,
+        id=id,
         roles=[*roles, (images, "image")] if _is_name(images) else roles,
         only_named=bool(texts) or images is not None,
         pixels=None if _is_name(images) else _pixels(images, len(frame)),
@@ -77,7 +92,8 @@ def load(
         embed=embed,
         metric=metric,
     )
-    return table_dataset(frame, path, folder, request)
+    dataset = table_dataset(source, folder, request)
+    return replace(dataset, has_own_index=isinstance(data, pd.DataFrame | pd.Series))
 
 
 def _is_name(value: Any) -> bool:

@@ -1,5 +1,7 @@
 """Check the numbers that a user gives as they are, and take a private copy of them."""
 
+import re
+from collections.abc import Hashable, Iterable
 from typing import Any
 
 import numpy as np
@@ -9,6 +11,8 @@ from scipy import sparse
 from laal_widgets.arrays import Matrix, Sparse
 from laal_widgets.data import limits
 
+LARGEST, LARGEST_SINGLE = 1e151, 1e15
+
 
 def own_numbers(data: Any, name: str) -> Matrix:
     """A finite copy of `data`: a canonical CSR array, or a float array of two to four axes."""
@@ -17,7 +21,34 @@ def own_numbers(data: Any, name: str) -> Matrix:
         raise ValueError(f"{name} has no rows, so there is nothing to label. Pass at least one.")
     if 0 in numbers.shape:
         raise ValueError(f"{name} has no columns. Give each row at least one number.")
-    return numbers
+    return _within_range(numbers, name)
+
+
+def _within_range(numbers: Matrix, name: str) -> Matrix:
+    """Distances are sums of squares, which must neither overflow nor vanish."""
+    peak = max(float(numbers.max()), -float(numbers.min())) or 1.0
+    if not 1 / LARGEST <= peak <= LARGEST:
+        raise ValueError(
+            f"{name}'s values reach {peak:.1e}, too {'large' if peak > 1 else 'small'} to measure "
+            "distances with. Rescale them, or pass a data frame: its columns are scaled."
+        )
+    is_single_enough = 1 / LARGEST_SINGLE <= peak <= LARGEST_SINGLE
+    return numbers if is_single_enough else numbers.astype(np.float64, copy=False)
+
+
+def vectors(name: Hashable, cells: Iterable[Any]) -> list[Any]:
+    """A column of vectors, which a text file holds as "[0.1, 0.2]"."""
+    found = []
+    for row, cell in enumerate(cells):
+        try:
+            is_text = isinstance(cell, str)
+            found.append([*map(float, re.findall(r"[^][(){},;\s]+", cell))] if is_text else cell)
+        except ValueError:
+            raise ValueError(
+                f"Row {row} of column {name!r} is no list of numbers: {cell[:60]!r}. features= "
+                "takes a column of vectors such as [0.1, 0.2]."
+            ) from None
+    return found
 
 
 def flattened(numbers: Matrix) -> Matrix:

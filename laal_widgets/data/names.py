@@ -6,8 +6,12 @@ from collections.abc import Hashable, Iterable
 MOST_LISTED = 40
 
 
-def _loose(name: Hashable) -> str:
+def loose(name: Hashable) -> str:
     return " ".join(unicodedata.normalize("NFKC", str(name)).casefold().split())
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def listed(names: Iterable[Hashable]) -> str:
@@ -19,7 +23,9 @@ def listed(names: Iterable[Hashable]) -> str:
 def resolve(name: Hashable, names: Iterable[Hashable], kind: str = "column") -> Hashable:
     """The one of `names` that `name` means, whatever its case and spacing."""
     names = list(names)
-    matches = [n for n in names if n == name] or [n for n in names if _loose(n) == _loose(name)]
+    matches = [n for n in names if n == name] or [n for n in names if loose(n) == loose(name)]
+    # A survey's column, such as "Q1: How was it?", answers to either half of its name.
+    matches = matches or [n for n in names if loose(name) in loose(n).split(": ", 1)]
     if not matches:
         raise ValueError(f"There is no {kind} {name!r}. The {kind}s are {listed(names)}.")
     if len(matches) > 1:

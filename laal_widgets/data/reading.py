@@ -1,12 +1,12 @@
 """Read a table from a file, as people save them."""
 
 import bz2
+import datetime
 import gzip
 import io
-import json
 import lzma
 import re
-import zipfile
+import weakref
 import zlib
 from collections.abc import Collection
 from os import PathLike
@@ -17,16 +17,20 @@ import pandas as pd
 import pyarrow as pa
 
 from laal_widgets.checks import require_choice, require_count
-from laal_widgets.data import delimited, limits
+from laal_widgets.data import delimited, exports, limits, workbook
 from laal_widgets.data.cells import from_arrow, typed_frame
-from laal_widgets.data.layout import table_columns
-from laal_widgets.data.workbook import DateCell, sheet_rows
+from laal_widgets.data.grid import USUAL_NAME, Row, is_figure, table_columns
+from laal_widgets.data.records import read_json
+from laal_widgets.data.source import Reading, Source
 
 _UNPACKERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _OTHER_FORMAT = re.compile(
     rb"%PDF|\x89PNG|\xff\xd8\xff|\x93NUMPY|SQLite format|(?i:<(!doctype|html|\?xml))"
 )
 _FORMATS = "CSV, TSV, xlsx, Parquet or JSON Lines"
+
+# What lies behind each frame that `read_table` returned, by its id, for as long as it lives.
+_sources: dict[int, Source] = {}
 
 
 def read_table(
@@ -38,7 +42,7 @@ def read_table(
     header: bool | None = None,
     skip: int | None = None,
     gaps: Collection[str] | None = None,
-    quotes: bool = True,
+    quotes: bool | str = True,
     sheet: str | int | None = None,
 ) -> pd.DataFrame:
     """Read a CSV, TSV, xlsx, Parquet or JSON Lines file, gzipped or not, into a pandas frame.
@@ -51,43 +55,137 @@ def read_table(
     header: whether the first row holds names. Without them, the columns are 0, 1, 2, …
     skip: the number of lines above the table.
     gaps: the texts that mean "no value", in place of ?, NA and the like. Empty cells always do.
-    quotes: False if quotation marks are ordinary text.
+    quotes: the mark round values, such as "'"; False if quotation marks are ordinary text.
     sheet: a worksheet's name or position.
     """
-    _check_keywords(sep, decimal, header, skip)
+    _check_keywords(sep, decimal, header, skip, quotes)
+    gaps = [gaps] if isinstance(gaps, str) else gaps
+    source = read_source(path, sep, decimal, encoding, header, skip, gaps, quotes, sheet)
+    frame = source.frame.copy()
+    _sources[id(frame)] = source
+    weakref.finalize(frame, _sources.pop, id(frame))
+    return frame
+
+
+def source_behind(frame: pd.DataFrame) -> Source | None:
+    """The file's own cells, if `frame` came from `read_table` and is unchanged."""
+    source = _sources.get(id(frame))
+    is_same = source and source.frame.equals(frame) and source.frame.index.name == frame.index.name
+    return source if is_same else None
+
+
+def read_source(
+    path: str | PathLike[str],
+    sep: str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    header: bool | None = None,
+    skip: int | None = None,
+    gaps: Collection[str] | None = None,
+    quotes: bool | str = True,
+    sheet: str | int | None = None,
+) -> Source:
     if not isinstance(path, str | PathLike):
         raise TypeError(f"read_table takes a file's path, not a {type(path).__name__}.")
-    gaps = [gaps] if isinstance(gaps, str) else gaps
-    raw, suffix = _contents(Path(path).expanduser())
+    path = Path(path).expanduser().absolute()
+    raw, suffix = _contents(path)
+    reading = Reading(path)
     if raw.startswith(b"PAR1") or suffix == ".parquet":
-        return _read_parquet(raw)
+        return Source.of(_read_parquet(raw), reading)
     if raw.startswith(b"\xd0\xcf\x11\xe0"):
         raise ValueError(
             "This is an old .xls workbook, or one with a password. Save it as plain .xlsx or CSV."
         )
     if raw.startswith(b"PK\x03\x04"):
-        return _read_workbook(raw, sheet, header, skip, decimal, gaps)
+        values = workbook.read_sheet(raw, sheet, reading)
+        return _from_sheet(values, header, skip, decimal, gaps, reading)
     if _OTHER_FORMAT.match(raw):
-        raise ValueError(f"{Path(path).name} is not a table. Give a file of {_FORMATS}.")
-    raw = delimited.as_utf8(raw, encoding)
-    if suffix in (".jsonl", ".ndjson", ".json") or (sep is None and raw.startswith(b'{"')):
-        return _read_json(raw)
-    sep = sep or delimited.find_separator(raw, decimal, skip or 0)
-    whole_lines = sep == delimited.WHOLE_LINES
-    if whole_lines and suffix == ".txt":  # a list of texts, not a CSV file of one column
+        raise ValueError(f"{path.name} is not a table. Give a file of {_FORMATS}.")
+    text = decoded(raw, encoding, reading)
+    if suffix in (".jsonl", ".ndjson", ".json") or (sep is None and text.startswith('{"')):
+        return read_json(text, reading)
+    lines, declared = delimited.split_lines(text)
+    is_txt = suffix == ".txt"
+    sep = sep or declared or delimited.find_separator(lines[skip:], decimal, quotes, is_txt)
+    if sep == delimited.WHOLE_LINES and is_txt:  # a list of texts, not a table of one column
         quotes = False
-        if header is None and not skip and len(next(delimited.lines(raw), "").split()) > 1:
+        first, *rest = [*filter(str.strip, lines[skip:][:50])] or [""]
+        are_numbers = bool(rest) and all(map(is_figure, rest))
+        if header is None and not USUAL_NAME.fullmatch(first.strip()) and not are_numbers:
             header = False
-    columns = table_columns(delimited.rows(raw, sep, quotes), header, skip, whole_lines)
+    rows = delimited.rows(lines, sep, quotes, reading)
+    columns = table_columns(rows, header, skip, reading).texts
+    cells = _text_frame(columns)
+    if exports.earlier_results(cells):
+        columns = {_restored(name): _restored(column) for name, column in columns.items()}
+        cells = _text_frame(columns)
     # Semicolons are the mark of a country that writes 1.234 for a thousand and more.
-    has_commas = sep != "," and b"," in raw and re.search(rb"\d,\d{3}", raw)
-    return typed_frame(columns, decimal, None if sep == ";" or has_commas else ".", gaps)
+    has_commas = sep != "," and "," in text and re.search(r"\d,\d{3}", text)
+    frame = typed_frame(columns, decimal, None if sep == ";" or has_commas else ".", gaps)
+    return Source(frame, cells, reading, is_text=True)
 
 
-def _check_keywords(sep: object, decimal: object, header: object, skip: object) -> None:
+def decoded(raw: bytes, encoding: str | None, reading: Reading) -> str:
+    import chardet
+
+    era, size = chardet.EncodingEra.MODERN_WEB, len(raw) + 1
+    name = (
+        encoding
+        or chardet.detect(raw, encoding_era=era, max_bytes=size, prefer_superset=True)["encoding"]
+    )
+    try:
+        text = raw.decode(name or "utf-8")
+    except (UnicodeError, LookupError) as error:
+        raise ValueError(
+            f"The file can't be read as text: {error}. If it is a table, name its encoding, as in "
+            'lw.read_table(path, encoding="cp1252").'
+        ) from None
+    is_guess = not encoding and str(name).lower() not in ("none", "utf-8", "utf-8-sig", "utf-16")
+    if is_guess and not text.isascii():
+        word = re.findall(r"\w{0,20}[^\0-\x7f]\w{0,20}", text[:100_000])[:1]
+        example = f", which gives {word[0]!r}" if word else ""
+        reading.doubt(f"The file is not UTF-8, so it was read as {name}{example}", "encoding=...")
+    return text.removeprefix("\ufeff")
+
+
+def _text_frame(columns: dict[Any, Any]) -> pd.DataFrame:
+    arrays = {name: pd.arrays.ArrowStringArray(cells) for name, cells in columns.items()}
+    return pd.DataFrame(arrays, copy=False)
+
+
+def _restored(cells: Any) -> Any:
+    """A name or a column of one of our exports, without the apostrophes that disarmed it."""
+    if isinstance(cells, str):
+        return exports.restored(cells)
+    return pa.array(map(exports.restored, cells.to_pylist()), cells.type)
+
+
+def _from_sheet(
+    sheet: workbook.Sheet,
+    header: bool | None,
+    skip: int | None,
+    decimal: str | None,
+    gaps: Collection[str] | None,
+    reading: Reading,
+) -> Source:
+    used = sorted({column for values in sheet.values() for column in values})
+    rows = (Row(n, [workbook.as_text(row.get(i, "")) for i in used]) for n, row in sheet.items())
+    texts, lines, places = table_columns(rows, header, skip, reading)
+    frame, cells = typed_frame(texts, decimal, ".", gaps), {}
+    for name, place in zip(texts, places, strict=True):
+        cells[name] = pd.Series([sheet[line].get(used[place]) for line in lines], dtype=object)
+        present = cells[name][frame[name].notna()]
+        if len(present) and all(isinstance(value, datetime.date) for value in present):
+            parsed = pd.to_datetime(frame[name], format="ISO8601", errors="coerce")
+            frame[name] = parsed if parsed.count() == len(present) else frame[name]
+    return Source(frame, pd.DataFrame(cells), reading)
+
+
+def _check_keywords(sep: Any, decimal: Any, header: Any, skip: Any, quotes: Any) -> None:
     if sep is not None and (not isinstance(sep, str) or len(sep) != 1 or sep in '"\r'):
         raise ValueError(f'sep must be one character, such as ";" or "\\t", not {sep!r}.')
     require_choice("decimal", decimal, (None, ".", ","))
+    require_choice("quotes", quotes, (True, False, '"', "'"))
     if header is not None and not isinstance(header, bool):
         raise TypeError(
             f"header must be True or False, not {header!r}. For lines above the header, use skip=."
@@ -131,82 +229,3 @@ def _read_parquet(raw: bytes) -> pd.DataFrame:
         return from_arrow(file.read())
     except (pa.ArrowException, OSError) as error:
         raise ValueError(f"The file can't be read as Parquet: {error} Save it again.") from None
-
-
-def _read_workbook(
-    raw: bytes,
-    sheet: str | int | None,
-    header: bool | None,
-    skip: int | None,
-    decimal: str | None,
-    gaps: Collection[str] | None,
-) -> pd.DataFrame:
-    try:
-        rows = sheet_rows(raw, sheet)
-    except (zipfile.BadZipFile, zlib.error, KeyError, OSError, SyntaxError):
-        raise ValueError(
-            "The file is a damaged workbook, or a zip archive of something else. Unpack it, or "
-            "save it again as .xlsx or CSV."
-        ) from None
-    frame = typed_frame(table_columns(rows, header, skip), decimal, ".", gaps)
-    dates = {cell for row in rows for cell in row.cells if isinstance(cell, DateCell)}
-    for name in frame.columns if dates else []:
-        if frame[name].notna().any() and frame[name].dropna().isin(dates).all():
-            parsed = pd.to_datetime(frame[name], format="ISO8601", errors="coerce")
-            if parsed.count() == frame[name].count():
-                frame[name] = parsed
-    return frame
-
-
-def _read_json(utf8: bytes) -> pd.DataFrame:
-    limits.require_rows(utf8.count(b"\n{"))
-    records = _records(utf8)
-    if not records:
-        raise ValueError("The file is empty: it has no rows. Save or export it again.")
-    if len(records) == 1 and _is_by_column(records[0]):
-        columns = {n: c.values() if isinstance(c, dict) else c for n, c in records[0].items()}
-        records = [
-            dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)
-        ]
-    if all(isinstance(record, str) for record in records):
-        records = [{"text": record} for record in records]
-    for number, record in enumerate(records, start=1):
-        if not isinstance(record, dict):
-            raise ValueError(f'Record {number} is not an object such as {{"text": "…"}}. Mend it.')
-    names = list(dict.fromkeys(name for record in records for name in record))
-    limits.require_table(len(records), len(names))
-    return pd.DataFrame({name: _json_column([r.get(name) for r in records]) for name in names})
-
-
-def _records(utf8: bytes) -> list[Any]:
-    """One JSON value a line, one list of them, or values laid out over several lines."""
-    text, decoder, space = utf8.decode(), json.JSONDecoder(strict=False), re.compile(r"[\s,]*")
-    records: list[Any] = []
-    position = 0
-    try:
-        while (blank := space.match(text, position)) and blank.end() < len(text):
-            record, position = decoder.raw_decode(text, blank.end())
-            records.append(record)
-            limits.require_rows(len(records))
-    except json.JSONDecodeError as error:
-        raise ValueError(
-            f"Line {error.lineno} is not valid JSON ({error.msg}). Mend or remove it."
-        ) from None
-    return records[0] if len(records) == 1 and isinstance(records[0], list) else records
-
-
-def _is_by_column(record: Any) -> bool:
-    """Whether this is a whole table, a column under each name, as pandas' to_json writes one."""
-    columns = list(record.values()) if isinstance(record, dict) else []
-    return all(isinstance(c, list | dict) for c in columns) and len(set(map(len, columns))) == 1
-
-
-def _json_column(values: list[Any]) -> "pd.Series[Any]":
-    kinds = {type(value) for value in values if value is not None}
-    if kinds in ({int}, {bool}) and None in values:
-        is_huge = any(abs(value or 0) >= 2**63 for value in values)
-        return pd.Series(values, dtype=object) if is_huge else pd.Series(pd.array(values))
-    if kinds == {str}:
-        # Half an emoji, left where a text was cut short, can't be stored.
-        values = [value and value.encode(errors="replace").decode() for value in values]
-    return pd.Series(values)

@@ -13,8 +13,9 @@ import pyarrow.compute as pc
 from laal_widgets.arrays import Floats
 from laal_widgets.data import numerals
 from laal_widgets.data.cells import NUMBER_GAPS, PROSE_WORDS
-from laal_widgets.data.dataset import shown
 from laal_widgets.data.images import SUFFIXES
+from laal_widgets.data.text import UNSPACED
+from laal_widgets.data.values import shown
 
 ROLES = ("number", "category", "date", "text", "image", "id", "ignore")
 MOST_LEVELS = 50
@@ -23,7 +24,11 @@ FEW_ROWS = 20
 NEARLY_ALL = 0.9
 
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid)$|^id[\W_])|[a-z](ID|Id)$")
-_COUNTER_NAME = re.compile(r"(?i)(.*[\W_])?(no|nr|num|number|key|ref|index|row)\.?|#|unnamed: \d+")
+_COUNTER_NAME = re.compile(
+    r"(?i:(.*[\W_])?(no|nr|num|number|key|ref|index|row|serial)\.?|.*[#№]|unnamed: \d+)"
+    r"|.*[a-z](No|Nr|Num|Number|Key|Ref)|(?i:(?!.*(paid|valid|acid|bid|liquid|solid)$).{3,}id)"
+)
+LABEL_NAME = re.compile(r"(?i)(.*[\W_])?labels?")
 _AXIS_NAME = re.compile(r"(?i)[a-z]\d*|year|age|day|time")
 _TEXT_NAME = re.compile(r"(?i)text|body|message|description|comments?|subject|title|review")
 _YES_NO = {"yes": 1.0, "no": 0.0, "true": 1.0, "false": 0.0}
@@ -120,8 +125,8 @@ def _role_of_words(name: Hashable, texts: "pd.Series[str]") -> Role:
 
 
 def _count_words(text: str) -> float:
-    # Chinese and Japanese put no spaces between words, which run to about two characters.
-    return len(text.split()) + len(re.findall("[\u3040-\u30ff\u3400-\u9fff]", text)) / 2
+    # Some scripts put no spaces between words, which run to two characters or more.
+    return len(text.split()) + len(re.findall(f"[{UNSPACED}]", text)) / 2
 
 
 def _are_mostly_numbers(values: list[str]) -> bool:

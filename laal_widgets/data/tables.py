@@ -14,11 +14,13 @@ from laal_widgets.checks import require_choice
 from laal_widgets.data import encoding
 from laal_widgets.data.dataset import Dataset, column_report
 from laal_widgets.data.embedding import DEFAULT_MODEL, embeddings
-from laal_widgets.data.encoding import Block, counted
+from laal_widgets.data.encoding import Block
+from laal_widgets.data.exports import earlier_results
 from laal_widgets.data.images import THUMBNAIL_SIDE, PathImages, PixelImages
 from laal_widgets.data.matrices import flattened
-from laal_widgets.data.names import listed, resolve
-from laal_widgets.data.roles import ROLES, Role, as_numbers, as_texts, guess_role
+from laal_widgets.data.names import counted, listed, loose, resolve
+from laal_widgets.data.roles import LABEL_NAME, ROLES, Role, as_numbers, as_texts, guess_role
+from laal_widgets.data.source import Source
 from laal_widgets.data.text import tf_idf
 
 PLAIN_ROLES = ("number", "category", "date")
@@ -29,6 +31,7 @@ class Request:
     """What the user said about a table. Names are as typed, arrays are already checked."""
 
     reserved: list[Hashable]
+    id: Hashable | None
     roles: list[tuple[Hashable, str]]
     only_named: bool
     """Whether text= or images= confines the features to the columns that were named."""
@@ -39,11 +42,11 @@ class Request:
     metric: Metric | None
 
 
-def table_dataset(
-    frame: pd.DataFrame, path: Path | None, folder: Path, request: Request
-) -> Dataset:
+def table_dataset(source: Source, folder: Path, request: Request) -> Dataset:
     """`folder` is where the paths of images start from."""
-    roles, used = _assign_roles(frame, request)
+    frame = source.frame
+    named_id = None if request.id is None else checked_id(source, request.id)
+    roles, used = _assign_roles(source, request, named_id)
 
     def having(*names: str) -> list[Hashable]:
         return [column for column, role in roles.items() if role.name in names]
@@ -67,9 +70,12 @@ def table_dataset(
         metric=request.metric or ("cosine" if is_text else "euclidean"),
         index=frame.index,
         report=_report(roles, blocks, request),
-        frame=frame,
-        path=path,
-        id_column=_id_column(frame, {name: roles[name] for name in having("id")}),
+        source=source,
+        id_column=_id_column(frame, roles) if request.id is None else named_id,
+        is_id_named=request.id is not None,
+        hidden_columns=having("labels", "hidden"),
+        roles={name: role.name for name, role in roles.items()},
+        feature_names=_feature_names(blocks, features.shape[1]),
         content_columns=content,
         plane=plane,
         text_columns=on_top,
@@ -79,10 +85,13 @@ def table_dataset(
 
 
 def _assign_roles(
-    frame: pd.DataFrame, request: Request
+    source: Source, request: Request, named_id: Hashable | None
 ) -> tuple[dict[Hashable, Role], list[Hashable]]:
     """Each column's role, and the columns that become features."""
+    frame = source.frame
     fixed = {name: Role("features", "given as features=") for name in request.vector_columns}
+    if named_id is not None:
+        fixed[named_id] = Role("id", "as you asked")
     for typed, role in request.roles:
         name = resolve(typed, frame.columns)
         require_choice(f"The role of column {name!r}", role, ROLES)
@@ -95,6 +104,10 @@ def _assign_roles(
                 " Name it only once."
             )
         fixed[name] = Role("labels", "never a feature, never shown")
+    for name in (name for results in earlier_results(frame) for name in results):
+        fixed.setdefault(name, Role("hidden", "from an earlier export; never shown"))
+    for name in source.bookkeeping:
+        fixed.setdefault(name, Role("hidden", "the exporting tool's own; never shown"))
     roles = {
         name: fixed.get(name) or guess_role(name, column, is_first=position == 0)
         for position, (name, column) in enumerate(frame.items())
@@ -102,6 +115,15 @@ def _assign_roles(
     candidates = fixed if request.only_named else roles
     usable = (*PLAIN_ROLES, "text", "image")
     used = [name for name in roles if name in candidates and roles[name].name in usable]
+    for name in [name for name in used if name not in fixed and LABEL_NAME.fullmatch(str(name))]:
+        if len(used) > 1 and request.features is None:
+            used.remove(name)
+            roles[name] = Role("ignore", "seems to hold labels")
+            warnings.warn(
+                f"Column {name!r} seems to hold labels, so it is no feature. Pass labels={name!r} "
+                f"to start from them, or columns={{{name!r}: 'category'}} to use it.",
+                stacklevel=2,
+            )
     if used or request.pixels is not None or request.features is not None:
         return roles, used
     # With nothing better, what was set aside by a guess is still something to go on.
@@ -202,10 +224,35 @@ def _image_block(name: Hashable, images: PathImages) -> Block:
     return Block(pixels, f"{note}; {missing} unreadable, imputed with the median")
 
 
-def _id_column(frame: pd.DataFrame, ids: Mapping[Hashable, Role]) -> Hashable | None:
+def _feature_names(blocks: Mapping[Hashable, Block], count: int) -> list[str] | None:
+    """Only where each feature is one column of the table."""
+    widths = {str(name): block.features.shape[1] for name, block in blocks.items()}
+    names = [name for name, width in widths.items() if width]
+    return names if len(names) == sum(widths.values()) == count else None
+
+
+def checked_id(source: Source, typed: Hashable) -> Hashable | None:
+    """The column that `id=` names, or None for the index."""
+    cells, name = source.cells, None
+    is_index = cells.index.name is not None and loose(typed) == loose(cells.index.name)
+    if not is_index or typed in cells.columns:
+        name = resolve(typed, cells.columns)
+    ids = as_texts(cells.index.to_series() if name is None else cells[name]).str.strip()
+    for row in np.flatnonzero((ids == "") | ids.duplicated())[:1]:
+        problem = f"repeats {ids[row]!r}" if ids[row] else "has none"
+        raise ValueError(
+            f"id={typed!r} must give each row an id of its own, but row {row} {problem}. Mend the "
+            "column, name another, or leave id= out."
+        )
+    return name
+
+
+def _id_column(frame: pd.DataFrame, roles: Mapping[Hashable, Role]) -> Hashable | None:
     """The id that best tells the rows apart: the user's choice, then a name, then a guess."""
+    ids = {name: role for name, role in roles.items() if role.name == "id"}
     trust = {"as you asked": 0, "by its name": 1, "a row number": 3}
-    ranked = sorted(ids, key=lambda n: (trust.get(ids[n].reason, 2), -frame[n].nunique()))
+    shares = {name: frame[name].nunique() / len(frame) for name in ids}
+    ranked = sorted(ids, key=lambda n: (shares[n] < 0.9, trust.get(ids[n].reason, 2), -shares[n]))
     return ranked[0] if ranked else None
 
 
@@ -219,7 +266,7 @@ def _report(
         elif role in (*PLAIN_ROLES, "text", "image"):
             rows.append((name, "ignore", 0, f"{role}, shown on the card only"))
         else:
-            rows.append((name, role, 0, reason))
+            rows.append((name, "ignore" if role == "hidden" else role, 0, reason))
     if request.features is not None:
         rows.append(("features=", "features", request.features.shape[1], "used as given"))
     elif request.pixels is not None:

@@ -15,14 +15,28 @@ from laal_widgets.progress import progress
 FEW_TEXTS = 200
 WORTH_CACHING = 2_000_000  # characters
 
-# Scripts written without spaces are taken a character at a time. Python's \w misses vowel signs.
-_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
+# Thai, Lao, Burmese, Khmer and Tibetan; then Japanese and Chinese.
+_ALPHABETS = "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff"
+UNSPACED = _ALPHABETS + "\u3040-\u30ff\u3400-\u9fff"
+# Korean has spaces, but joins its endings to its words.
+_IN_PIECES = UNSPACED + "\uac00-\ud7af"
 _EMOJI = "\u2600-\u27bf\U0001f300-\U0001faff"
-_WORD = re.compile(rf"[{_UNSPACED}{_EMOJI}]|(?:[^\W{_UNSPACED}]|[\u0300-\u036f\u0900-\u0dff])+")
+# Python's \w misses vowel signs.
+_MARKS = "\u0300-\u036f\u0900-\u0dff"
+_WORD = re.compile(rf"([{_IN_PIECES}]+)|([{_EMOJI}]|(?:[^\W{_IN_PIECES}]|[{_MARKS}])+)")
 
 
 def words(text: str) -> list[str]:
-    return _WORD.findall(unicodedata.normalize("NFKC", text).casefold())
+    """Words, and character n-grams of the scripts in which words don't serve."""
+    found = []
+    for run, word in _WORD.findall(unicodedata.normalize("NFKC", text).casefold()):
+        if word:
+            found.append(word)
+            continue
+        # A letter says less than a syllable or an ideograph does.
+        sizes = (2, 3, 4) if run[0] < "\u3040" and len(run) > 1 else (1, 2)
+        found += [run[i : i + size] for size in sizes for i in range(len(run) - size + 1)]
+    return found
 
 
 def tf_idf(texts: Sequence[str]) -> Sparse:

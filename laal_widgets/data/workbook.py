@@ -1,61 +1,71 @@
-"""Read the cells of an xlsx workbook."""
+"""Read the cells of an xlsx workbook, each with its own value and type."""
 
 import datetime
 import io
 import re
 import warnings
 import zipfile
+import zlib
 from collections.abc import Iterator
 from typing import Any
 
 from laal_widgets.data import limits
-from laal_widgets.data.layout import Row
 from laal_widgets.data.names import listed, resolve
+from laal_widgets.data.source import Reading
+from laal_widgets.data.values import Padded
+
+Sheet = dict[int, dict[int, Any]]
+"""The values of the cells that aren't empty, by line and then by column."""
 
 # pandas writes the text =1+1 as a formula that nothing has worked out yet.
 _NO_SAVED_VALUE = re.compile(rb"</f>(<v ?/>|<v></v>)?</c>")
 
 
-class DateCell(str):
-    """A date in ISO form that the workbook held as a date, not as text."""
+def read_sheet(raw: bytes, sheet: str | int | None, reading: Reading) -> Sheet:
+    """`sheet`, or the visible sheet with most in it. Formulas give their values."""
+    try:
+        with warnings.catch_warnings():
+            # openpyxl remarks on styles and extensions, none of which bears on the values.
+            warnings.filterwarnings("ignore", module="openpyxl")
+            sheets = _sheets(raw, sheet)
+    except (zipfile.BadZipFile, zlib.error, KeyError, OSError, SyntaxError):
+        raise ValueError(
+            "The file is a damaged workbook, or a zip archive of something else. Unpack it, or "
+            "save it again as .xlsx or CSV."
+        ) from None
+    if not sheets:
+        raise ValueError(
+            "The workbook has no sheet that can be read: it may be Strict Open XML. Save it as an "
+            "ordinary Excel Workbook (.xlsx) or as CSV."
+        )
+    reading.sheet = max(sheets, key=lambda name: sum(map(len, sheets[name].values())))
+    if others := [name for name in sheets if name != reading.sheet and len(sheets[name]) > 1]:
+        reading.leave_out(
+            f"the sheet {listed(others)}, smaller than {reading.sheet!r}", "sheet=..."
+        )
+    return sheets[reading.sheet]
 
-    __slots__ = ()
 
-
-def sheet_rows(raw: bytes, sheet: str | int | None) -> list[Row]:
-    """The rows of `sheet`, or of the visible sheet with most in it. Formulas give their values."""
+def _sheets(raw: bytes, sheet: str | int | None) -> dict[str, Sheet]:
     import openpyxl
 
     with zipfile.ZipFile(io.BytesIO(raw)) as archive:
         limits.require_bytes(sum(member.file_size for member in archive.infolist()))
         pages = (name for name in archive.namelist() if name.startswith("xl/worksheets/"))
         has_unsaved = any(_NO_SAVED_VALUE.search(archive.read(name)) for name in pages)
-    with warnings.catch_warnings():
-        # openpyxl remarks on styles and extensions, none of which bears on the values.
-        warnings.filterwarnings("ignore", module="openpyxl")
-        book = openpyxl.load_workbook(io.BytesIO(raw), read_only=True, data_only=True)
-        names = [page.title for page in book.worksheets]
-        if isinstance(sheet, int) and 0 <= sheet < len(names):
-            names = [names[sheet]]
-        elif sheet is not None:
-            names = [str(resolve(sheet, names, "sheet"))]
-        else:
-            names = [name for name in names if book[name].sheet_state == "visible"] or names
-        typed = openpyxl.load_workbook(io.BytesIO(raw), read_only=True) if has_unsaved else None
-        sheets = {name: list(_rows(book[name], typed and typed[name])) for name in names}
-        book.close()
-    chosen = max(names, key=lambda name: sum(len(row.filled) for row in sheets[name]))
-    if others := [name for name in names if name != chosen and len(sheets[name]) > 1]:
-        warnings.warn(
-            f"The workbook's largest sheet, {chosen!r}, was read. For another ({listed(others)}), "
-            "use lw.read_table(path, sheet=...).",
-            stacklevel=2,
-        )
-    width = max((len(row.cells) for row in sheets[chosen]), default=0)
-    return [Row(line, cells + [""] * (width - len(cells))) for line, cells in sheets[chosen]]
+    book = openpyxl.load_workbook(io.BytesIO(raw), read_only=True, data_only=True)
+    names = [page.title for page in book.worksheets]
+    if isinstance(sheet, int) and 0 <= sheet < len(names):
+        names = [names[sheet]]
+    elif sheet is not None and names:
+        names = [str(resolve(sheet, names, "sheet"))]
+    else:
+        names = [name for name in names if book[name].sheet_state == "visible"] or names
+    typed = openpyxl.load_workbook(io.BytesIO(raw), read_only=True) if has_unsaved else None
+    return {name: dict(_rows(book[name], typed and typed[name])) for name in names}
 
 
-def _rows(page: Any, formulas: Any) -> Iterator[Row]:
+def _rows(page: Any, formulas: Any) -> Iterator[tuple[int, dict[int, Any]]]:
     """`formulas` is the same sheet as it was typed, if some formulas have no saved value."""
     for sheet in filter(None, (page, formulas)):
         sheet.reset_dimensions()  # some programs record the wrong size
@@ -64,22 +74,20 @@ def _rows(page: Any, formulas: Any) -> Iterator[Row]:
         if typed_rows:
             pairs = zip(cells, next(typed_rows), strict=True)
             cells = [t if c.value is None and c.data_type == "n" else c for c, t in pairs]
-        texts = [_text(cell) for cell in cells]
-        while texts and not texts[-1]:
-            texts.pop()
-        if texts:
-            yield Row(line, texts)
+        if values := {i: _value(c) for i, c in enumerate(cells) if c.value not in (None, "")}:
+            yield line, values
 
 
-def _text(cell: Any) -> str:
-    value = cell.value
-    if value is None:
-        return ""
+def _value(cell: Any) -> Any:
+    value = getattr(cell.value, "text", "=") if cell.data_type == "f" else cell.value
+    value = cell.value if isinstance(cell.value, str) else value
     if isinstance(value, str):
         # xlsx spells control characters as _x000D_, and a literal underscore as _x005F_.
         return re.sub("_x(00[01][0-9A-F]|005F|FFF[EF])_", lambda m: chr(int(m[1], 16)), value)
-    if isinstance(value, datetime.date):
-        return DateCell(value.isoformat())
     if type(value) is int and re.fullmatch("00+", cell.number_format or ""):
-        return str(value).zfill(len(cell.number_format))  # a postcode, shown with its zeros
-    return str(value)
+        return Padded(value, len(cell.number_format))
+    return value
+
+
+def as_text(value: Any) -> str:
+    return value.isoformat() if isinstance(value, datetime.date) else str(value)

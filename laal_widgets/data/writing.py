@@ -1,6 +1,5 @@
 """Write a table that is safe to open in a spreadsheet, without losing any of it."""
 
-import csv
 import datetime
 import io
 import math
@@ -16,20 +15,25 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from laal_widgets.data.exports import disarmed
 from laal_widgets.data.names import distinct
+from laal_widgets.data.values import Padded, is_midnight, written
 
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet")
 XLSX_ROWS, XLSX_COLUMNS, XLSX_CHARACTERS = 1_048_576, 16_384, 32_767
 
-_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
-_HARMLESS = re.compile(r"\s*([+-]?(\d[\d.,]*|\.\d+)([eE][+-]?\d+)?%?|[+-]+)\s*")
+# A semicolon separates values in many countries' spreadsheets, whatever the file's own does.
+_NEEDS_QUOTES = {sep: re.compile(f'[{sep};"\r\n]') for sep in ",\t"}
 _NOT_XML = re.compile("[\0-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
 def write_table(frame: pd.DataFrame, path: str | PathLike[str], *, verbatim: bool = False) -> None:
+    write_file(table_bytes(frame, Path(path).suffix, verbatim=verbatim), path)
+
+
+def write_file(contents: bytes, path: str | PathLike[str]) -> None:
     """Replace the file at `path` in one step, so that a failure leaves the old one whole."""
     target = Path(path).expanduser().resolve()
-    contents = table_bytes(frame, Path(path).suffix, verbatim=verbatim)
     if not target.parent.is_dir():
         raise ValueError(f"The folder {target.parent} does not exist. Make it, or choose another.")
     draft = target.with_name(f".{uuid.uuid4().hex}.draft")
@@ -79,20 +83,36 @@ def _values(column: "pd.Series[Any]") -> list[Any]:
 
 
 def _delimited(frame: pd.DataFrame, sep: str, verbatim: bool) -> bytes:
-    def cell(value: Any) -> Any:
-        if isinstance(value, pd.Timestamp) and value.tz is None and value == value.normalize():
-            return value.date()
-        if verbatim or not isinstance(value, str):
-            return value
-        return f"'{value}" if _FORMULA.match(value) and not _HARMLESS.fullmatch(value) else value
+    needs_quotes = _NEEDS_QUOTES[sep].search
 
-    buffer = io.StringIO(newline="")
-    writer = csv.writer(buffer, delimiter=sep)
-    writer.writerow(map(cell, frame.columns))
-    writer.writerows(zip(*(map(cell, _values(column)) for _, column in frame.items()), strict=True))
-    text = buffer.getvalue()
+    def cell(value: Any) -> str:
+        if type(value) in (int, float):
+            return str(value)
+        text = "" if value is None else written(value)
+        text = disarmed(text) if isinstance(value, str) and not verbatim else text
+        is_quoted = needs_quotes(text) or (not text and frame.shape[1] == 1)
+        return '"' + text.replace('"', '""') + '"' if is_quoted else text
+
+    columns = ([name, *_in_one_format(_values(column))] for name, column in frame.items())
+    text = "".join(sep.join(map(cell, row)) + "\r\n" for row in zip(*columns, strict=True))
     # Without a byte-order mark, Excel takes UTF-8 for the local code page.
     return text.encode("utf-8" if verbatim or text.isascii() else "utf-8-sig", "backslashreplace")
+
+
+def _in_one_format(values: list[Any]) -> list[Any]:
+    """Dates get a time of day only if one in their column has it, and fractions of it likewise."""
+    dates = [value for value in values if isinstance(value, datetime.date)]
+    times = [value for value in dates if isinstance(value, datetime.datetime)]
+    if not times:
+        return values
+    are_days = all(map(is_midnight, times))
+    precision: Any = "microseconds" if any(time.microsecond for time in times) else "seconds"
+    precision = "nanoseconds" if any(getattr(t, "nanosecond", 0) for t in times) else precision
+
+    def text(date: datetime.date) -> str:
+        return date.isoformat()[:10] if are_days else pd.Timestamp(date).isoformat(" ", precision)
+
+    return [text(value) if isinstance(value, datetime.date) else value for value in values]
 
 
 def _xlsx(frame: pd.DataFrame) -> bytes:
@@ -116,13 +136,20 @@ def _xlsx(frame: pd.DataFrame) -> bytes:
     sheet = book.create_sheet("labels")
     sheet.freeze_panes = "A2"
 
-    def text_cell(text: str) -> Any:
-        cell = WriteOnlyCell(sheet, text)
-        cell.data_type = "s"  # openpyxl would make a formula of =1+1, and an error of #N/A
-        return cell
+    def cell(value: Any) -> Any:
+        if isinstance(value, Padded):
+            made = WriteOnlyCell(sheet, int(value))
+            made.number_format = "0" * value.digits
+        elif isinstance(value, str | float):
+            # openpyxl would make a formula of =1+1 and an error of #N/A, and cut a float's digits.
+            made = WriteOnlyCell(sheet, str(value).removesuffix(".0" * isinstance(value, float)))
+            made.data_type = "s" if isinstance(value, str) else "n"
+        else:
+            return value
+        return made
 
     for cells in zip(*columns, strict=True):
-        sheet.append([text_cell(value) if isinstance(value, str) else value for value in cells])
+        sheet.append([cell(value) for value in cells])
     buffer = io.BytesIO()
     book.save(buffer)
     return buffer.getvalue()
@@ -136,13 +163,15 @@ def _xlsx_value(value: Any) -> Any:
         return value
     if isinstance(value, int) and abs(value) < 10**15:
         return value
+    if isinstance(value, datetime.timedelta) or (type(value) is datetime.time and not value.tzinfo):
+        return value
     if (
         isinstance(value, datetime.date)
         and value.year >= 1900
         and not getattr(value, "tzinfo", None)
     ):
         return value
-    text = str(value).encode(errors="backslashreplace").decode()
+    text = written(value).encode(errors="backslashreplace").decode()
     return _NOT_XML.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
 
 
@@ -152,14 +181,18 @@ def _parquet(frame: pd.DataFrame) -> bytes:
         if column.dtype != object and not isinstance(column.dtype, pd.CategoricalDtype):
             return column
         values = _values(column)
+        kinds = {type(value) for value in values if value is not None}
+        # Arrow would make a number of True, a date of a time, and 501 of 00501.
+        is_mixed = len(kinds) > 1 and kinds & {bool, datetime.date, datetime.datetime}
         try:
             pa.array(column)
-            if len({isinstance(value, bool) for value in values if value is not None}) < 2:
+            if not is_mixed and Padded not in kinds:
                 return column
         except (pa.ArrowException, OverflowError, UnicodeError):
             pass
         texts = [
-            v if v is None else str(v).encode(errors="backslashreplace").decode() for v in values
+            v if v is None else written(v).encode(errors="backslashreplace").decode()
+            for v in values
         ]
         return pd.Series(texts, dtype=object)
 

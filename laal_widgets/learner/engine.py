@@ -117,7 +117,7 @@ class Engine:
             seed=task.seed,
             previous=_UnknownTraces() if moment.previous is None else moment.previous,
             scratch=self._scratch,
-            feature_names=getattr(task.dataset, "feature_names", None),
+            feature_names=task.dataset.feature_names,
         )
 
     def _flips(self, moment: Moment, last: Snapshot | None, changed: int) -> int | None:

@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from laal_widgets.arrays import Ints
+from laal_widgets.data.exports import earlier_results
 from laal_widgets.learner.events import Note
 from laal_widgets.learner.labels import Label
 from laal_widgets.learner.moment import Moment
@@ -49,11 +50,17 @@ def results(snapshot: Snapshot) -> pd.DataFrame:
     return frame.set_axis(snapshot.task.dataset.index)
 
 
-def labelled_rows(snapshot: Snapshot) -> pd.DataFrame:
-    """The user's columns as they came, then ours, prefixed if any name is taken."""
-    ours, theirs = results(snapshot), snapshot.task.dataset.frame
-    if theirs is None:
+def labelled_rows(snapshot: Snapshot, as_text: bool = False) -> pd.DataFrame:
+    """The user's columns as they came, then ours, prefixed if any name is taken.
+
+    `as_text` leaves a text file's cells untyped. An earlier export's results give way to these.
+    """
+    ours, source = results(snapshot), snapshot.task.dataset.source
+    if source is None:
         return ours
+    theirs = source.cells if as_text else source.faithful_frame()
+    for earlier in earlier_results(source.frame)[-1:]:
+        theirs = theirs.drop(columns=list(earlier))
     taken = {str(name).casefold() for name in theirs.columns}
     while taken.intersection(ours.columns):
         ours = ours.add_prefix("laal_")

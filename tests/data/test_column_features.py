@@ -173,6 +173,8 @@ def test_empty_texts_are_rows_of_zeros():
         ["CAFÉ", "cafe\u0301", "tea"],
         ["我的卡丢了", "卡丢了怎么办", "无法登录"],
         ["मेरा कार्ड", "कार्ड खोया", "पैसा"],
+        ["카드를 잃어버렸어요", "카드가 잃어버린", "환불"],
+        ["บัตรหาย", "ทำบัตรหายครับ", "ยกเลิกบริการ"],
     ],
 )
 def test_texts_in_any_script_meet_on_shared_words(texts):

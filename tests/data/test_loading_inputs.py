@@ -218,3 +218,36 @@ def test_a_missing_or_broken_image_shows_on_its_card(photos):
 def test_paths_that_all_fail_are_refused(tmp_path):
     with pytest.raises(ValueError, match="Paths start from"):
         load(pd.DataFrame({"file": [str(tmp_path / "gone.png")]}), images="file")
+
+
+def test_a_folder_of_texts(tmp_path):
+    (tmp_path / "sub").mkdir()
+    (tmp_path / "a.txt").write_text("lost my card\nyesterday")
+    (tmp_path / "sub" / "b.TXT").write_text("café, 1", encoding="utf-16")
+    data = load(tmp_path)
+    assert [data.item(row)["text"] for row in range(2)] == ["lost my card\nyesterday", "café, 1"]
+    assert (data.item(1)["fields"], data.content_columns) == ([["file", "sub/b.TXT"]], ["text"])
+
+
+def test_other_kinds_of_image_are_read_or_named(photos):
+    Image.new("RGB", (9, 9), "green").save(photos / "d.jfif")
+    (photos / "e.heic").write_bytes(b"\0\0\0\x18ftypheic")
+    (photos / "f.avif").write_bytes(b"cut short")
+    with pytest.warns(UserWarning) as caught:
+        assert "d.jfif" in list(load(photos).frame["image"])
+    assert all(any(name in str(w.message) for w in caught) for name in ("e.heic", "f.avif"))
+
+
+def test_images_look_as_in_a_viewer(tmp_path):
+    for name, shade in (("a.png", 257 * 40), ("b.tif", 257 * 200)):
+        Image.fromarray(np.full((4, 4), shade, dtype=np.uint16)).save(tmp_path / name)
+    icon = Image.new("RGBA", (4, 4), (255, 255, 255, 0))
+    icon.putpixel((1, 1), (255, 255, 255, 255))
+    icon.save(tmp_path / "c.png")
+    grey, exif = np.arange(0, 240, 10, dtype=np.uint8).reshape(4, 6), Image.Exif()
+    exif[0x0112] = 6  # to be shown a quarter turn clockwise
+    Image.fromarray(grey).save(tmp_path / "d.tif", exif=exif)
+    dim, bright, white, turned = (picture(load(tmp_path).item(row))[..., 0] for row in range(4))
+    assert (dim[0, 0], bright[0, 0]) == (40, 200)
+    assert white[0, 0] < 128 < white[1, 1]
+    np.testing.assert_array_equal(turned, np.rot90(grey, -1))

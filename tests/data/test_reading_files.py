@@ -99,7 +99,7 @@ def test_a_file_as_saved_reads_like_the_clean_one(read, name):
 
 @pytest.mark.parametrize(
     ("contents", "left_out"),
-    [(CSV + "Total,1251.5,9,\n", "last row"), (f"{HEADER}\n,EUR,pieces,\n{BODY}", "Line 2")],
+    [(CSV + "Total,1251.5,9,\n", "last row"), (f"{HEADER}\n,EUR,pieces,\n{BODY}", "line 2")],
 )
 def test_totals_and_units_are_left_out_aloud(read, contents, left_out):
     with pytest.warns(UserWarning, match=left_out):
@@ -124,7 +124,7 @@ def test_rows_that_only_look_like_clutter_are_kept(read, contents):
 
 
 @pytest.mark.parametrize(
-    ("text", "encoding"), [("Müller’s café £5", "cp1252"), ("Москва и Казань", "cp1251")]
+    ("text", "encoding"), [("Müller’s café in São Paulo", "cp1252"), ("Москва и Казань", "cp1251")]
 )
 def test_a_guessed_encoding_is_named(read, text, encoding):
     with pytest.warns(UserWarning, match="encoding="):
@@ -268,7 +268,8 @@ def test_among_sheets_the_largest_is_read_and_the_others_named(read):
         ("a;b\n1.234;x\n5.678;y\n", r"'a', 1\.234.*decimal=", {"decimal": ","}, 1234),
         ("a\tb\n1,234\tx\n5,678\ty\n", "decimal=", {"decimal": ","}, 1.234),
         ("a\n1,5\n2,5\n", "decimal=", {"decimal": ","}, 1.5),
-        ('a\tb\n"Hi" she said\t1\n', "line 2.*quotes=False", {"quotes": False}, '"Hi" she said'),
+        ("a,b\n'Hi, you',1\n'Bye',2\n", 'quotes="\'"', {"quotes": "'"}, "Hi, you"),
+        ("'a','b'\n'Hi, you',1\n'Oh,no',2\n", 'quotes="\'"', {"quotes": "'"}, "Hi, you"),
         ('a,b\n"open,1\nx,2\n', "line 2.*quotes=False", {"quotes": False}, '"open'),
         ("a,b\nx,1\ny,z,2\nw,3\n", "Line 3 has 3 values.*sep=", {"sep": "\n"}, "x,1"),
         ("n,t\n1,Hi, you\n2,Oh, no\n", "Line 2 has 3", {"sep": "\n"}, "1,Hi, you"),
@@ -334,4 +335,5 @@ def test_any_prose_and_numbers_come_back_exactly(tmp_path_factory, rows, sep):
     path = tmp_path_factory.getbasetemp() / "any.csv"
     with path.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file, delimiter=sep).writerows([("x", "text"), *rows])
-    assert list(read_table(path).itertuples(index=False, name=None)) == rows
+    table = read_table(path, encoding="utf-8", quotes='"')
+    assert list(table.itertuples(index=False, name=None)) == rows

@@ -1,0 +1,50 @@
+"""Know one of our own exports when it comes back as data."""
+
+import re
+from collections.abc import Hashable
+from typing import NamedTuple
+
+import pandas as pd
+
+from laal_widgets.data.values import shown
+
+ANSWERED, UNKNOWN = "answered", "unknown"
+SOURCES = frozenset({ANSWERED, "inferred", UNKNOWN})
+# Beside any of these, a label is a person's: we write none for an unknown row, nor a new row.
+NO_GUESS = frozenset({ANSWERED, UNKNOWN, ""})
+
+_FORMULA = re.compile(r"'*(\s*[=+\-@＝＋－＠]|[\t\r])")
+_HARMLESS = re.compile(r"'*\s*([+-]?(\d[\d.,]*|\.\d+)([eE][+-]?\d+)?%?|[+-]+)\s*")
+
+
+class Results(NamedTuple):
+    """The names of the columns that an export added."""
+
+    label: Hashable
+    source: Hashable
+    score: Hashable
+
+
+def earlier_results(table: pd.DataFrame) -> list[Results]:
+    """Each set of our columns in the table, the newest last."""
+    found = []
+    for name in table.columns:
+        if prefix := re.fullmatch("((?:laal_)*)source", str(name)):
+            names = Results(*(prefix[1] + field for field in Results._fields))
+            if all(column in table for column in names):
+                sources = set(sources_of(table, names)) - {""}
+                found += [names] if sources and sources <= SOURCES else []
+    return found
+
+
+def sources_of(table: pd.DataFrame, results: Results) -> list[str]:
+    return [shown(cell).strip().lower() for cell in table[results.source]]
+
+
+def disarmed(text: str) -> str:
+    """`text` with an apostrophe before it, if a spreadsheet would otherwise run it."""
+    return f"'{text}" if _FORMULA.match(text) and not _HARMLESS.fullmatch(text) else text
+
+
+def restored(text: str) -> str:
+    return text[1:] if text[:1] == "'" and disarmed(text[1:]) == text else text

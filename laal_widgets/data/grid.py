@@ -1,0 +1,258 @@
+"""Find the table in a grid of cells: its titles, its header if it has one, its totals."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Hashable, Iterable, Iterator
+from itertools import chain, islice, pairwise
+from statistics import median_low
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from laal_widgets.data import limits
+from laal_widgets.data.cells import NUMBER_GAPS
+from laal_widgets.data.names import distinct
+from laal_widgets.data.numerals import Strings
+from laal_widgets.data.source import Reading, quoted
+from laal_widgets.progress import progress
+
+SAMPLE_ROWS = 500
+CELLS_AT_A_TIME = 20_000
+USUAL_NAME = re.compile(r"(?i)(text|body|message|comment|review|sentence|label|category|id)s?")
+
+# A number or a date, however it is punctuated.
+_FIGURE = re.compile(r"[-+−($€£]*[.,]?\d[\d.,:/'\s+-]*([eET][-+]?[\d:.+Z-]+)?[)%]?")
+_COMMENT = re.compile(r"#\W|;;|% |//")
+_TOTAL = re.compile(r"(?i)(grand )?(totals?|sum|summe|gesamt|totale|totaal):?")
+_UNIT = re.compile(r"[(\[].*[)\]]|[%$€£]|°.?|\w+/\w+|[kcmµM]?([gmslLVWJN]|Hz|Pa|Wh)[²³]?|h|min")
+_MORE_UNITS = ("eur", "usd", "gbp", "chf", "lb", "lbs", "pcs", "days", "years", "hours", "units")
+# What SurveyMonkey, Qualtrics and Markdown put under a header.
+_FILLER = re.compile(r'(Open-Ended )?Response|\{"ImportId":.*|:?---+:?')
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+    @property
+    def filled(self) -> list[str]:
+        return [cell.strip() for cell in self.cells if cell.strip()]
+
+    def cell(self, column: int) -> str:
+        return self.cells[column].strip() if column < len(self.cells) else ""
+
+
+class Columns(NamedTuple):
+    texts: dict[Hashable, Strings]
+    """By name, or by position if the table has no header."""
+    lines: list[int]
+    places: list[int]
+    """Where in the grid each row and each column came from."""
+
+
+def is_figure(cell: str) -> bool:
+    return _FIGURE.fullmatch(cell.strip()) is not None
+
+
+def table_columns(
+    grid: Iterable[Row], header: bool | None, skip: int | None, reading: Reading
+) -> Columns:
+    # In a table of one column, "" is how an empty value is told from a blank line.
+    rows: Iterator[Row] = (
+        row
+        for row in grid
+        if row.line > (skip or 0) and (any(map(str.strip, row.cells)) or row.cells == [""])
+    )
+    sample = list(islice(rows, SAMPLE_ROWS))
+    if not sample:
+        raise ValueError("The file is empty: it has no rows. Save or export it again.")
+    for _ in range(_count_titles(sample) if skip is None else 0):
+        title = sample.pop(0)
+        reading.left_out.append(f"line {title.line} ({quoted(title.filled)}), a title")
+    names, rows, reading.header = [], chain(sample, rows), []
+    if header or (header is None and _has_header(sample, reading)):
+        top = [next(rows)]
+        while skip is None and len(top) < 3 and _continues_header(top[0], sample[len(top) :]):
+            top.append(next(rows))
+        names = _names(top, sample[len(top) :], reading)
+        # Files joined end to end repeat their header.
+        repeats = [row.cells for row in top if len(row.cells) > 1]
+        rows = (row for row in rows if row.cells not in repeats)
+    columns, lines = _gather(rows, len(names) or max(len(row.cells) for row in sample))
+    while len(columns) > 1 and len(lines) > 2 and (footer := _footer(columns)):
+        reading.leave_out(f"the last row ({quoted(footer)}), a total or a note")
+        columns, lines = [column[:-1] for column in columns], lines[:-1]
+    has_values = (any(cell.as_py().strip() for cell in column) for column in columns)
+    places = [i for i, is_used in enumerate(has_values) if is_used or (names and names[i])]
+    labels = distinct(names[i] or f"Unnamed: {n}" if names else n for n, i in enumerate(places))
+    return Columns({n: columns[i] for n, i in zip(labels, places, strict=True)}, lines, places)
+
+
+def _count_titles(sample: list[Row]) -> int:
+    """Titles are the comments and the thin rows at the top, if a header or a blank line follows."""
+    usual = median_low(len(row.filled) for row in sample[len(sample) // 2 :])
+    width = median_low(len(row.cells) for row in sample[len(sample) // 2 :])
+    usual = max(usual, min(2, max(len(row.filled) for row in sample)))
+    count = 0
+    for i, (row, below) in enumerate(pairwise(sample[:50])):
+        size, body, is_apart = len(row.filled), sample[i + 2 :], below.line > row.line + 1
+        is_caption = size <= 2 and row.cell(0).endswith(":") and not row.cell(1).endswith(":")
+        is_comment = _COMMENT.match(row.cells[0]) and (size < usual or len(row.cells) != width)
+        is_thin = 2 * size <= usual or (size == 2 and (usual > 2 or len(row.cells) != width))
+        if is_comment or (is_caption and usual > 1) or (size == len(row.cells) == 1 < usual):
+            count = i + 1
+        elif not is_thin:
+            break
+        elif len(below.filled) >= usual and not _is_data(below, body):
+            is_lone = size == 1 and (row.cell(0) or not below.cell(0))
+            is_table = len(row.cells) == width and size > 1 and below.cell(0) == "" != row.cell(0)
+            if (is_lone and not is_figure(row.filled[0])) or (is_apart and not is_table):
+                count = i + 1
+    return count
+
+
+def _has_header(sample: list[Row], reading: Reading) -> bool:
+    first, *body = sample
+    if _is_data(first, body):
+        return False
+    is_sentence = len(first.cells) <= 2 and any(len(cell.split()) > 4 for cell in first.cells)
+    if not is_sentence or _over_figures(first, body) or any(map(USUAL_NAME.fullmatch, first.cells)):
+        return True
+    is_header = len(first.cells) == 2 or first.cell(0).endswith(("?", ":"))
+    if is_header:
+        reading.doubt(f"{quoted(first.filled)} was taken as the header", "header=False")
+    return is_header
+
+
+def _over_figures(row: Row, body: list[Row]) -> dict[int, str]:
+    """The row's values in the columns that hold mostly numbers or dates."""
+    found = {}
+    for i in range(len(row.cells)):
+        cells = [other.cell(i) for other in body[-40:] if other.cell(i) not in NUMBER_GAPS]
+        if row.cell(i) not in NUMBER_GAPS and 2 * sum(map(is_figure, cells)) > len(cells):
+            found[i] = row.cell(i)
+    return found
+
+
+def _recurs(row: Row, column: int, body: list[Row]) -> bool:
+    """Whether a value turns up again in its column, perhaps with other digits. A name doesn't."""
+    shapes = (re.sub(r"\d+", "0", other.cell(column)) for other in chain([row], body))
+    first = next(shapes)
+    return first != "" and first in shapes
+
+
+def _is_data(row: Row, body: list[Row]) -> bool:
+    body = [other for other in body if other.cells != row.cells] or body
+    if not body or _is_one_short(row, body):
+        return any(map(is_figure, row.filled))
+    if not (cells := _over_figures(row, body)):
+        return 2 * sum(_recurs(row, i, body) for i in range(len(row.cells))) >= len(row.filled)
+
+    def counts_up(row: Row) -> bool:
+        """Years can be names, and so can 0, 1, 2, …"""
+        numbers = [int(row.cell(i)) if row.cell(i).isdecimal() else -1 for i in cells]
+        is_long = len(numbers) > 4 or any("." in body[0].cell(i) for i in cells)
+        are_years = all(1900 <= a < b <= 2100 for a, b in pairwise(numbers))
+        return len(numbers) > 1 and (are_years or (is_long and numbers == [*range(len(numbers))]))
+
+    are_names = counts_up(row) and not any(map(counts_up, body))
+    return all(map(is_figure, cells.values())) and not are_names
+
+
+def _is_one_short(top: Row, body: list[Row]) -> bool:
+    """R and others write no name over the column of row names."""
+    if any(len(row.cells) != len(top.cells) + 1 for row in body):
+        return False
+    # A space after just one of a row's commas shows that it belongs to a sentence.
+    is_prose = all(sum(cell.startswith(" ") for cell in row.cells) == 1 for row in body)
+    return any(row.cells[-1].strip() for row in body) and not is_prose
+
+
+def _continues_header(top: Row, rest: list[Row]) -> bool:
+    """Whether the first of `rest` holds units, a survey's sub-questions, or the names proper."""
+    if len(rest) < 2 or _is_one_short(top, rest):
+        return False
+    row, *body = rest
+    figures, columns = _over_figures(row, body), range(len(row.cells))
+    fillers = [i for i in columns if _FILLER.fullmatch(row.cell(i)) and not _recurs(row, i, body)]
+    is_dashes = len(row.cells) > 1 and {*row.filled} <= {*"-–—"}
+    if fillers or is_dashes or body[0].cell(0).startswith('{"ImportId"'):
+        return True
+    if len(body) < 2 or any(is_figure(c) or _recurs(row, i, body) for i, c in figures.items()):
+        return False
+    unnamed = [i for i in columns[1:] if row.cell(i) and not top.cell(i)]
+    if unnamed and (figures or not row.cell(0) or not any(_recurs(row, i, body) for i in columns)):
+        return len(unnamed) > 1 or bool(figures) or not row.cell(0)
+    # One word among numbers, in a full row, is a slip in the data unless it is a unit.
+    is_unit = any(_UNIT.fullmatch(cell) or cell.lower() in _MORE_UNITS for cell in figures.values())
+    return is_unit or len(figures) > 1 or len(figures) == len(row.filled) == 1
+
+
+def _names(top: list[Row], body: list[Row], reading: Reading) -> list[str]:
+    width = max(len(row.cells) for row in top)
+    lines = [[" ".join(row.cell(i).split()) for i in range(width)] for row in top]
+    names, below = lines[0], lines[-1] if len(top) < 3 else lines[1]
+    is_survey = any(_FILLER.fullmatch(cell) and cell[0] not in ":-" for cell in lines[-1])
+    reading.header = [row.line for row in top]
+    if len(top) > 1 and (is_survey or ("" in names[1:] and "" in below and below[0] == "")):
+        question = ""
+        for i, (name, part) in enumerate(zip(names, below, strict=True)):
+            question = name or question
+            is_part = not name or names[i + 1 : i + 2] == [""] or re.match(r"Q\d", name)
+            if part and is_part and not _FILLER.fullmatch(part):
+                names[i] = f"{question}: {part}" if question else part
+    elif len(top) > 1:
+        kept = int(len(set(top[1].filled)) > len(set(top[0].filled)))
+        names, extra, reading.header = lines[kept], top[1 - kept], [top[kept].line]
+        what = f"line {extra.line} ({quoted(extra.filled)}), a second line of the header"
+        reading.leave_out(what, f"skip={top[0].line - 1}")
+    names = [unicodedata.normalize("NFC", name) for name in names]
+    return ["", *names] if _is_one_short(top[0], body) else names
+
+
+def _gather(rows: Iterator[Row], width: int) -> tuple[list[Strings], list[int]]:
+    """The rows as columns, a block at a time, since Python's strings are ten times Arrow's size."""
+    limits.require_table(0, width)
+    blocks: list[list[Strings]] = [[] for _ in range(width)]
+    lines: list[int] = []
+    rows = progress((row for row in rows if width == 1 or row.cells != [""]), "Reading rows")
+    while block := list(islice(rows, max(CELLS_AT_A_TIME // width, 200))):
+        lines += [row.line for row in block]
+        limits.require_table(len(lines), width)
+        fitted = (row.cells if len(row.cells) == width else _fitted(row, width) for row in block)
+        for parts, cells in zip(blocks, zip(*fitted, strict=True), strict=True):
+            parts.append(pa.array(cells, pa.large_string()))
+    # One piece a column, since Arrow compiles a regular expression again for each piece.
+    pieces = (pa.chunked_array(blocks.pop(0), pa.large_string()) for _ in range(width))
+    return [column.combine_chunks() for column in pieces], lines
+
+
+def _fitted(row: Row, width: int) -> list[str]:
+    if any(map(str.strip, row.cells[width:])):
+        raise ValueError(
+            f"Line {row.line} has {len(row.cells)} values where the table has {width} columns: "
+            f"{quoted(row.cells)}. Put quotes round any value that holds the separator, or tell "
+            "lw.read_table the separator (sep=) or the number of lines above the header (skip=)."
+        )
+    return row.cells[:width] + [""] * (width - len(row.cells))
+
+
+def _footer(columns: list[Strings]) -> list[str]:
+    """The last row, if it is a lone remark under figures, or says "Total" and adds up."""
+    last = Row(0, [column[-1].as_py() for column in columns])
+    words = [cell for cell in last.filled if not is_figure(cell)]
+    if last.filled == words == [last.cell(0)] and " " in words[0]:
+        above = columns[0][-41:-1].to_pylist()
+        return words if 3 * sum(map(is_figure, above)) > 2 * len(above) else []
+    if len(words) != 1 or not _TOTAL.fullmatch(words[0]):
+        return []
+    sums = (sum(map(_rough, column[:-1].to_pylist())) for column in columns)
+    pairs = zip(map(_rough, last.cells), sums, strict=True)
+    return last.filled if any(a and math.isclose(a, b, rel_tol=1e-3) for a, b in pairs) else []
+
+
+def _rough(cell: str) -> float:
+    """The number in a cell, taking a last mark as decimal unless three digits follow a comma."""
+    cell = re.sub(r"[\s']|[.,](?=.*[.,])|,(?=\d{3}$)", "", cell).replace(",", ".")
+    return float(cell) if re.fullmatch(r"-?\d+\.?\d*", cell) else 0.0

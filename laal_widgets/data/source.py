@@ -1,0 +1,110 @@
+"""A table as the user gave it: its cells, their types, and an account of how it was read."""
+
+import warnings
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from laal_widgets.data.names import counted
+from laal_widgets.data.numerals import all_match
+from laal_widgets.data.values import Padded, is_gap
+
+
+@dataclass
+class Reading:
+    """What was read. `str()` says it in a sentence."""
+
+    path: Path | None = None
+    rows: int = 0
+    columns: int = 0
+    header: list[int] | None = None
+    """The lines that held the columns' names. None where the format has no such lines."""
+    sheet: str | None = None
+    left_out: list[str] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
+
+    def leave_out(self, what: str, keyword: str | None = None) -> None:
+        self.left_out.append(what)
+        remedy = f" To read it, use lw.read_table(path, {keyword})." if keyword else ""
+        warnings.warn(f"Left out: {what}.{remedy}", stacklevel=2)
+
+    def doubt(self, what: str, keyword: str) -> None:
+        if what not in self.doubts:
+            self.doubts.append(what)
+            remedy = f"If that is wrong, use lw.read_table(path, {keyword})."
+            warnings.warn(f"{what}. {remedy}", stacklevel=2)
+
+    def __str__(self) -> str:
+        text = f"{counted(self.rows, 'row')} and {counted(self.columns, 'column')}"
+        text += f" from {self.path.name}" if self.path else ""
+        text += f", sheet {self.sheet!r}" if self.sheet else ""
+        if self.header:
+            lines = " and ".join(map(str, self.header))
+            text += f", with the header on line{'s' * (len(self.header) > 1)} {lines}"
+        elif self.header is not None:
+            text += ", with no header"
+        left_out = [f"Left out: {'; '.join(self.left_out)}"] if self.left_out else []
+        return ". ".join([text, *left_out, *self.doubts]) + "."
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    frame: pd.DataFrame
+    """Typed values, from which the features are made."""
+    cells: pd.DataFrame
+    """The same table as it came, for the card, Find and exports."""
+    reading: Reading
+    is_text: bool = False
+    """Whether the cells are a text file's, and so have no types of their own."""
+    bookkeeping: tuple[Hashable, ...] = ()
+    """Columns that the program which wrote the file keeps for itself."""
+
+    def __post_init__(self) -> None:
+        self.reading.rows, self.reading.columns = self.frame.shape
+
+    def faithful_frame(self) -> pd.DataFrame:
+        """The typed columns, but the cells wherever a type would alter one of them."""
+        frame = self.frame.copy()
+        for name, typed in self.frame.items() if self.cells is not self.frame else ():
+            cells = self.cells[name]
+            if self.is_text and not _says_the_same(typed, cells):
+                frame[name] = pd.Series([cell or None for cell in cells])
+            elif not self.is_text and cells.dtype == object and typed.dtype != object:
+                frame[name] = typed if all(map(_is_same_value, typed, cells)) else cells
+            elif not self.is_text:
+                frame[name] = cells
+        return frame
+
+    @classmethod
+    def of(cls, frame: pd.DataFrame, reading: Reading | None = None) -> "Source":
+        return cls(frame, frame, reading or Reading())
+
+
+def _says_the_same(typed: "pd.Series[Any]", cells: "pd.Series[Any]") -> bool:
+    """Whether a text file's column loses nothing by its type, unlike 1.10, 038.9 or N/A."""
+    texts, is_empty = pa.array(cells), (cells == "").to_numpy(dtype=bool)
+    if not np.array_equal(typed.isna(), is_empty):
+        return False
+    texts, typed = pc.filter(texts, ~is_empty), typed[~is_empty]
+    if typed.dtype.kind != "f":
+        return bool(typed.astype(str).tolist() == texts.to_pylist())
+    if not all_match(texts, r"^-?(0|[1-9]\d{0,14})([.,](0|0*\d{0,16}[1-9]))?(e[+-]\d\d)?$"):
+        return False
+    return np.array_equal(pc.cast(pc.replace_substring(texts, ",", "."), pa.float64()), typed)
+
+
+def _is_same_value(typed: Any, cell: Any) -> bool:
+    if cell is None or is_gap(typed):
+        return cell is None and is_gap(typed)
+    return type(cell) is not Padded and bool(typed == cell)
+
+
+def quoted(cells: list[str]) -> str:
+    text = ", ".join(cells)
+    return repr(text if len(text) <= 80 else text[:79] + "…")
