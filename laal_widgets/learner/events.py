@@ -21,11 +21,12 @@ Kind: TypeAlias = Literal[
     "redo",
     "remove_class",
     "strategy",
+    "given",
 ]
 
 # The events that change the answers, and so count as steps of the timeline.
 STEP_KINDS = frozenset({"answer", "retract", "rename"})
-# The position of a stored row that today's data no longer has.
+# A stored row that today's data lacks is negative: this if nothing is known of it, else lower.
 LOST = -1
 
 
@@ -53,7 +54,15 @@ class Event:
     """For a step without its note, the strategy that it was taken under. For a switch, both."""
     notes: Sequence[tuple[int, str, Mapping[str, Any]]] = ()
     """Notes computed since the last event, each after the id of its step."""
+    replaces: tuple[int, ...] = ()
+    """For an answer that was set aside and is attached again, the lost row that it was on."""
+    since: tuple[int, ...] = ()
+    """For a start, the id of the event as of which each label names its class. 0 is the outset."""
     id: int = 0
+    """Its place in this log, from 1."""
+    uid: str = ""
+    """The same in every copy of the log."""
+    annotator: str = ""
 
     @cached_property
     def digest(self) -> bytes:

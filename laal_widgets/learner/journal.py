@@ -1,13 +1,18 @@
 """The append-only log of events, with undo and redo, in memory and in the store."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import replace
+from typing import get_args
 
-from laal_widgets.learner.events import STEP_KINDS, Event, Note
+from laal_widgets.learner.database import StoreError
+from laal_widgets.learner.events import STEP_KINDS, Event, Kind, Note
+from laal_widgets.learner.labels import Label, key
 from laal_widgets.learner.state import State
-from laal_widgets.learner.store import Store
+from laal_widgets.learner.store import Store, new_uid
 
 EMPTY_START = Event("start")
+_KNOWN_KINDS = frozenset(get_args(Kind))
 
 
 class Journal:
@@ -26,7 +31,11 @@ class Journal:
         self._notes: dict[int, Note] = {}
         self._unstored_notes: list[int] = []
         self._cursor = State()
-        self._take(events)
+        self._is_torn = False
+        self._own: set[str] = set()
+        """The uids of the events that were recorded here."""
+        self._take(list(events))
+        self._opened_with = len(self.events)
 
     def note(self, step: Event) -> Note | None:
         return Note(step.phase, step.before) if step.before else self._notes.get(step.id)
@@ -38,19 +47,44 @@ class Journal:
 
     def record(self, event: Event) -> None:
         late = self._unstored_notes[:]
-        event = replace(event, notes=tuple((number, *self._notes[number]) for number in late))
-        if self.store is None:
-            self._take([replace(event, id=self.events[-1].id + 1 if self.events else 1)])
-        else:
-            self.store.append(event)
-            self.catch_up()
+        notes = tuple((number, *self._notes[number]) for number in late)
+        event = replace(event, notes=notes, uid=new_uid())
+        self._own.add(event.uid)
+
+        def add() -> None:
+            if self.store is None:
+                self._take([replace(event, id=len(self.events) + 1)])
+            else:
+                self.store.append(event)
+                self._take(self._news())
+
+        self._change(add)
         del self._unstored_notes[: len(late)]
 
     def catch_up(self) -> bool:
         """Take in what the store has gained, from this kernel or another. True if it had."""
-        news = self.store.read(self.events[-1].id if self.events else 0) if self.store else []
-        self._take(news)
-        return bool(news)
+        before = len(self.events)
+        self._change(lambda: self._take(self._news()))
+        return len(self.events) > before
+
+    def caught_up(self, labels: tuple[Label, ...]) -> tuple[Label, ...]:
+        """Catch up, and give each label the name that another kernel has since given its class."""
+        seen, classes = len(self.events), set(map(key, self.state.classes))
+        self.catch_up()
+
+        def followed(label: Label) -> Label:
+            since = seen if key(label) in classes else self._opened_with
+            name = label
+            for event in self.events[since:]:
+                is_renamed = event.kind == "rename" and key(event.classes[0]) == key(name)
+                if is_renamed and (name is not label or event.uid not in self._own):
+                    is_in_force = _position(self.active, event.id) is not None
+                    name = event.classes[1] if is_in_force else name
+            return label if self.state.number(name) is None else name
+
+        names = {key(label): label for label in labels}
+        names = {known: followed(label) for known, label in names.items()}
+        return tuple(names[key(label)] for label in labels)
 
     def undo(self) -> bool:
         if not self.active:
@@ -85,7 +119,8 @@ class Journal:
         state = self.state
         kept = state.events[: state.origins[step].events if step < len(state.steps) else None]
         return Journal(
-            replace(self._noted(event), id=number, notes=()) for number, event in enumerate(kept, 1)
+            replace(self._noted(event), id=number, notes=(), uid="")
+            for number, event in enumerate(kept, 1)
         )
 
     def without_measures(self) -> "Journal":
@@ -109,10 +144,36 @@ class Journal:
         note = self._notes.get(event.id)
         return replace(event, phase=note.phase, before=note.before) if note else event
 
-    def _take(self, events: Iterable[Event]) -> None:
+    def _news(self) -> list[Event]:
+        return self.store.read(len(self.events)) if self.store else []
+
+    def _change(self, action: Callable[[], None]) -> None:
+        """Ctrl-C can come at any point of `action`. Memory is then made anew from the log."""
+        if self._is_torn:  # even the mending was interrupted
+            self._mend()
+        try:
+            self._is_torn = True
+            action()
+            self._is_torn = False
+        except StoreError:  # raised before memory is touched
+            self._is_torn = False
+            raise
+        except BaseException:
+            self._mend()
+            raise
+
+    def _mend(self) -> None:
+        news: list[Event] = []
+        with suppress(StoreError):
+            news = self._news()
+        whole = vars(Journal([*self.events, *news]))
+        derived = ("events", "start", "active", "undone", "switches", "state", "_is_torn")
+        self._notes |= whole["_notes"]
+        vars(self).update({name: whole[name] for name in derived})
+
+    def _take(self, events: list[Event]) -> None:
         stale = False
         for event in events:
-            self.events.append(event)
             self._notes.update(
                 (number, Note(phase, before)) for number, phase, before in event.notes
             )
@@ -123,24 +184,40 @@ class Journal:
             elif event.kind == "undo":
                 stale |= _move(event.target, self.active, self.undone)
             elif event.kind == "redo":
-                stale |= self._restore(event.target)
-            else:
+                stale |= self._restore(event.target, [*self.events, *events])
+            elif event.kind in _KNOWN_KINDS:  # a later release may add others
                 self.active.append(event)
                 self.undone.clear()
                 if not stale:
                     self.state.apply(event)
         if stale:
-            self.state = State.of([self.start, *self.active])
+            self.state = State.of(_in_force(self.start, self.active))
+        self.events += events  # last, since their number says which state this is
 
-    def _restore(self, target: int) -> bool:
+    def _restore(self, target: int, events: list[Event]) -> bool:
         if _move(target, self.undone, self.active):
             return True
         # Another kernel's event emptied `undone` between this redo's request and its entry.
-        position = _position(self.events, target)
+        position = _position(events, target)
         if position is None or _position(self.active, target) is not None:
             return False
-        self.active.append(self.events[position])
+        self.active.append(events[position])
         return True
+
+
+def _in_force(start: Event, active: list[Event]) -> list[Event]:
+    """The start comes first, but for labels that were given after their names changed hands."""
+    if not start.since:
+        return [start, *active]
+    events = list(active)
+    for date in sorted({0, *start.since}, reverse=True):
+        at = next((i for i, event in enumerate(active) if event.id > date), len(active))
+        decided = {row for e in active[:at] if e.kind in STEP_KINDS for row in e.rows}
+        entries = zip(start.rows, start.labels, start.since, strict=True)
+        given = {row: name for row, name, since in entries if since == date and row not in decided}
+        rest = Event("given") if date else replace(start, since=())
+        events.insert(at, replace(rest, rows=tuple(given), labels=tuple(given.values())))
+    return events
 
 
 def _position(events: list[Event], target: int) -> int | None:

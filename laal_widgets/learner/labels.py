@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from laal_widgets.arrays import Ints
+from laal_widgets.data.values import Padded
 
 Label: TypeAlias = str | int | float | bool
 LabelKey: TypeAlias = tuple[bool, Label]
@@ -28,7 +29,9 @@ def plain_label(value: Any) -> Label:
     """`value` as a built-in type that the store gives back unchanged."""
     if is_missing(value):
         raise ValueError(f"{value!r} is no label. To pass over a row, call skip(row).")
-    if isinstance(value, np.generic):
+    if isinstance(value, Padded):
+        return str(value)
+    if isinstance(value, np.generic) and value.dtype.kind not in "mM":
         value = value.item()
     if isinstance(value, float) and math.isinf(value):
         raise ValueError("A label can't be infinite. Use text or a finite number.")
@@ -55,6 +58,18 @@ def in_order(labels: Iterable[Label]) -> list[Label]:
     return sorted(distinct, key=lambda label: (isinstance(label, str), label))
 
 
+def _only_label(name: str, row: int, cell: Any) -> Any:
+    """Labelling tools write a list for each row: ["bill"], or [] for none."""
+    if not isinstance(cell, list | tuple | np.ndarray):
+        return cell
+    if len(cell) > 1:
+        raise ValueError(
+            f"{name}= has {len(cell)} labels for row {row}, but a row has one class. Keep one, or "
+            "join them into one name."
+        )
+    return cell[0] if len(cell) else None
+
+
 class LabelColumn(NamedTuple):
     """A label or a gap for every row: `values[codes[row]]`, with −1 for a gap."""
 
@@ -75,7 +90,8 @@ class LabelColumn(NamedTuple):
         if isinstance(column, np.ndarray) and column.dtype.kind in "biu":
             distinct, codes = np.unique(column, return_inverse=True)
             return cls(distinct.tolist(), codes)
-        cells = [None if is_missing(cell) else plain_label(cell) for cell in column]
+        single = (_only_label(name, row, cell) for row, cell in enumerate(column))
+        cells = [None if is_missing(cell) else plain_label(cell) for cell in single]
         values = in_order(cell for cell in cells if cell is not None)
         numbers = {key(value): number for number, value in enumerate(values)}
         return cls(values, np.array([-1 if c is None else numbers[key(c)] for c in cells]))

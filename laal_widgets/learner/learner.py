@@ -1,5 +1,6 @@
 """`Learner`: the engine behind the widgets, usable without a browser."""
 
+import copy
 import warnings
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -13,15 +14,18 @@ from numpy.typing import NDArray
 
 from laal_widgets.arrays import Floats, Matrix, Metric, Sparse, read_only
 from laal_widgets.checks import require_count
+from laal_widgets.data.identity import Hasher
 from laal_widgets.data.loading import load
-from laal_widgets.data.writing import write_table
+from laal_widgets.data.source import Reading
+from laal_widgets.data.writing import table_bytes, write_file
 from laal_widgets.graph.space import Space
-from laal_widgets.learner import opening, tables
+from laal_widgets.learner import aside, given, opening, tables
 from laal_widgets.learner.audit import Audit, assess, draw_sample
-from laal_widgets.learner.database import StoreError
+from laal_widgets.learner.database import StoreError, is_store
 from laal_widgets.learner.events import Event, Kind
 from laal_widgets.learner.labels import Label, plain_label
 from laal_widgets.learner.run import Run
+from laal_widgets.learner.snapshot import Snapshot
 from laal_widgets.learner.store import Store
 from laal_widgets.learner.task import Task
 from laal_widgets.strategies.protocol import Belief, Query, Strategy
@@ -47,6 +51,7 @@ class Learner:
         store: A file that keeps every answer. If it exists, the learner resumes from it.
         seed: The same seed and answers give the same run.
         pool: The rows that may be asked, as positions or as a boolean for each row.
+        id: The column that identifies the rows, in place of the guess. The store follows it.
         text, images, columns, features, embed, metric: How a table becomes features; see
             docs/data.md.
     """
@@ -63,6 +68,7 @@ class Learner:
         store: str | PathLike[str] | None = None,
         seed: int = 0,
         pool: Any = None,
+        id: Any = None,
         text: Any = None,
         images: Any = None,
         columns: Mapping[Any, Any] | None = None,
@@ -72,10 +78,11 @@ class Learner:
     ) -> None:
         method = resolve(strategy)
         require_count("seed", seed, least=0)
-        reserved = [name for name in (labels, truth) if opening.is_column_name(name)]
+        reserved = [name for name in (labels, truth) if given.is_column_name(name)]
         dataset = load(
             data,
             reserved=reserved,
+            id=id,
             text=text,
             images=images,
             columns=columns,
@@ -83,17 +90,21 @@ class Learner:
             embed=embed,
             metric=metric,
         )
-        known = opening.label_column("labels", labels, dataset)
+        known = given.label_column("labels", labels, dataset)
+        if known and classes is None:
+            given.warn_of_minus_one(known)
         task = Task(
             dataset=dataset,
             space=Space(dataset.features, dataset.metric, graph, int(seed)),
-            truth=opening.label_column("truth", truth, dataset),
-            pool=opening.pool_mask(pool, dataset.n),
+            truth=given.label_column("truth", truth, dataset),
+            pool=given.pool_mask(pool, dataset),
             seed=int(seed),
             closed_classes=classes is not None,
             reserved=tuple(dataset.column(name).name for name in reserved),
         )
-        start = opening.start_event(classes, known, task.truth)
+        start = opening.start_event(
+            classes, known or given.exported_answers(dataset, truth), task.truth
+        )
         journal, notice = opening.open_journal(store, task, start, known is not None)
         self._run = Run(task, journal, method)
         self._run.notice = notice
@@ -126,7 +137,7 @@ class Learner:
         if not rows:
             return
         with run.changing():
-            run.journal.catch_up()  # another kernel may have renamed a class
+            labels = run.journal.caught_up(labels)
             for label in labels if run.task.closed_classes else ():
                 self._require_class(label)
             run.take_step(Event("answer", rows, labels))
@@ -169,7 +180,7 @@ class Learner:
         run, label = self._run, plain_label(label)
         with run.changing():
             self._require_class(label)
-            if used := int((run.moment().labels == run.state.number(label)).sum()):
+            if used := run.state.count(label):
                 raise ValueError(
                     f"The class {label!r} has answers ({used:,}). Retract them, or merge it into "
                     "another class."
@@ -231,6 +242,11 @@ class Learner:
         """What was done to each column of the table. Override it with `columns=`."""
         return self._run.task.dataset.report.copy()
 
+    @property
+    def reading(self) -> Reading:
+        """What was read: `rows`, `columns`, `header` and `left_out`. `str()` makes a sentence."""
+        return copy.deepcopy(self._run.task.dataset.reading)
+
     def predict(self) -> NDArray[np.object_]:
         """A label for each row, None where no label reaches."""
         snapshot = self._run.snapshot()
@@ -248,14 +264,30 @@ class Learner:
         In CSV, text that a spreadsheet would run as a formula gets a leading apostrophe, unless
         `verbatim` is set.
         """
-        # Another kernel's answers belong in it, but a lost store must not block it.
-        with self._run.changing(), suppress(StoreError):
-            self._run.journal.catch_up()
-        frame = tables.labelled_rows(self._run.snapshot())
+        snapshot = _for_export(self._run)
         if path is not None:
             refuse_own_files(self, path)
-            write_table(frame, path, verbatim=verbatim)
-        return frame
+            write_file(_file_of(snapshot, Path(path).suffix, verbatim), path)
+        return tables.labelled_rows(snapshot)
+
+    def set_aside(self) -> pd.DataFrame:
+        """The answers whose rows are gone, or can't be told for sure since the data changed.
+
+        Indexed by the number that `attach` takes. `item`, `old_row` and `time` say what was
+        answered, and `candidates` lists today's likeliest rows.
+        """
+        return aside.table(self._run.moment().state, self._run.journal.store)
+
+    def attach(self, answer: int, row: int) -> None:
+        """Give a row one of the answers in `set_aside()`. `undo` takes it back."""
+        require_count("answer", answer, least=0)
+        run, rows, lost = self._run, (self._checked_row(row),), aside.number_of(int(answer))
+        with run.changing():
+            run.journal.catch_up()
+            if lost not in run.state.aside:
+                raise ValueError(f"No answer {answer} is set aside: see the index of set_aside().")
+            label = run.state.classes[run.state.aside[lost].number]
+            run.take_step(Event("answer", rows, (label,), replaces=(lost,)))
 
     def mistakes(self) -> pd.DataFrame:
         """The answers that the others contradict, most doubtful first."""
@@ -293,7 +325,8 @@ class Learner:
         """Write everything so far to a new store, and keep all later answers there."""
         run = self._run
         with run.changing():
-            store = Store(path, run.task.dataset, run.task.reserved)
+            old = run.journal.store
+            store = Store(path, old.today if old else Hasher(run.task.dataset))
             if not store.is_empty():
                 if store.path != self.store:
                     raise StoreError(
@@ -301,10 +334,17 @@ class Learner:
                     )
                 run.journal.catch_up()  # raises if it is no longer the file that we wrote
                 return
-            store.append(*run.journal.events)
-            if lost := run.state.lost_answers:
+            if old:
+                with suppress(StoreError):  # this is also the way out of a lost store
+                    run.journal.catch_up()
+                old.copy_to(store)
+            else:
+                store.append(*run.journal.events)
+                store.read()
+            if run.state.aside and not old:
                 warnings.warn(
-                    f"{lost:,} answers for rows that this data lacks stay only in {self.store}.",
+                    f"The answers that are set aside ({len(run.state.aside):,}) stay only in the "
+                    "store that this learner was branched from.",
                     stacklevel=2,
                 )
             run.journal.store = store
@@ -330,7 +370,7 @@ class Learner:
         )
 
     def _checked_row(self, row: Any) -> int:
-        return opening.checked_row(row, self._run.task.space.n)
+        return given.checked_row(row, self._run.task.space.n)
 
     def _require_class(self, label: Label) -> None:
         if self._run.state.number(label) is None:
@@ -352,7 +392,30 @@ def learner_of(run: Run, kind: type[Learner] = Learner) -> Learner:
     return learner
 
 
+def export_bytes(learner: Learner, suffix: str) -> bytes:
+    """What `export` would write to a file with this suffix."""
+    return _file_of(_for_export(learner._run), suffix, verbatim=False)
+
+
 def refuse_own_files(learner: Learner, path: str | PathLike[str]) -> None:
-    source = learner._run.task.dataset.path
-    if Path(path).expanduser().resolve() in (source and source.resolve(), learner.store):
+    """Raise if writing to `path` would destroy the learner's data, or any store."""
+    target, dataset = Path(path).expanduser().resolve(), learner._run.task.dataset
+    is_data = target.exists() and any(
+        file.exists() and target.samefile(file) for file in dataset.files
+    )
+    if is_data or target == learner.store:
         raise ValueError(f"{path} is this learner's own data or store. Choose another name.")
+    if is_store(target):
+        raise ValueError(f"{path} is a store of answers. Choose another name.")
+
+
+def _for_export(run: Run) -> Snapshot:
+    # Another kernel's answers belong in it, but a lost store must not block it.
+    with run.changing(), suppress(StoreError):
+        run.journal.catch_up()
+    return run.snapshot()
+
+
+def _file_of(snapshot: Snapshot, suffix: str, verbatim: bool) -> bytes:
+    as_text = suffix.lower().removeprefix(".") in ("csv", "tsv")
+    return table_bytes(tables.labelled_rows(snapshot, as_text), suffix, verbatim=verbatim)

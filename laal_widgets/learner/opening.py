@@ -1,56 +1,19 @@
-"""From a learner's arguments to its task and its journal."""
+"""From a learner's arguments to its journal, new or resumed."""
 
 from collections.abc import Iterable
 from dataclasses import replace
-from numbers import Integral
 from os import PathLike
 from typing import Any
 
 import numpy as np
 
-from laal_widgets.arrays import Bools
-from laal_widgets.data.dataset import Dataset
-from laal_widgets.learner.events import LOST, Event
+from laal_widgets.data.identity import Hasher
+from laal_widgets.learner import aside
+from laal_widgets.learner.events import Event
 from laal_widgets.learner.journal import Journal
 from laal_widgets.learner.labels import Label, LabelColumn, declared_classes, in_order, key
 from laal_widgets.learner.store import Store
 from laal_widgets.learner.task import Task
-
-MOST_LISTED = 10
-
-
-def is_column_name(value: Any) -> bool:
-    return isinstance(value, str | Integral) and not isinstance(value, bool)
-
-
-def label_column(name: str, value: Any, dataset: Dataset) -> LabelColumn | None:
-    if value is None:
-        return None
-    column = dataset.column(value) if is_column_name(value) else value
-    return LabelColumn.read(name, column, dataset.n)
-
-
-def checked_row(row: Any, n: int) -> int:
-    if isinstance(row, bool | np.bool_) or not isinstance(row, Integral):
-        raise TypeError(f"A row is a position from 0 to {n - 1}, not {row!r}.")
-    if not 0 <= int(row) < n:
-        raise ValueError(f"There is no row {row}: rows are positions from 0 to {n - 1}.")
-    return int(row)
-
-
-def pool_mask(pool: Any, n: int) -> Bools:
-    if pool is None:
-        return np.ones(n, dtype=bool)
-    if isinstance(pool, str) or not isinstance(pool, Iterable):
-        raise TypeError("pool= takes the positions that may be asked, or a boolean for each row.")
-    given = np.array(pool if hasattr(pool, "__array__") else list(pool))
-    if given.dtype == bool:
-        if given.shape != (n,):
-            raise ValueError(f"pool= has {given.size:,} booleans, but the data has {n:,} rows.")
-        return given
-    mask = np.zeros(n, dtype=bool)
-    mask[[checked_row(row, n) for row in given.tolist()]] = True
-    return mask
 
 
 def unknown_class(label: Label, classes: Iterable[Label]) -> ValueError:
@@ -66,6 +29,7 @@ def start_event(classes: Any, known: LabelColumn | None, truth: LabelColumn | No
         names = tuple(in_order([*values, *(truth.values if truth else [])]))
     else:
         names = declared_classes(classes)
+        values = [_as_spelt_in(names, value) for value in values]
         for value in values:
             if key(value) not in set(map(key, names)):
                 raise ValueError(f"labels= holds {value!r}, which classes= lacks: {list(names)}.")
@@ -77,35 +41,63 @@ def start_event(classes: Any, known: LabelColumn | None, truth: LabelColumn | No
 def open_journal(
     path: str | PathLike[str] | None, task: Task, start: Event, has_labels: bool
 ) -> tuple[Journal, str | None]:
-    """The journal, resumed if there is a store, and a notice if the data has changed since."""
+    """The journal, resumed if there is a store, and a notice if the data has changed since.
+
+    Without `has_labels`, the labels in `start` serve only a new journal.
+    """
     if path is None:
         return Journal([replace(start, id=1)]), None
-    store = Store(path, task.dataset, task.reserved)
+    store = Store(path, Hasher(task.dataset))
     journal = Journal(store.read(), store)
-    changes, stored = store.changes(), journal.start
-    # What this call leaves out is taken from the store.
-    if not has_labels:
-        start = replace(start, rows=stored.rows, labels=stored.labels)
-    if not task.closed_classes:
-        merged = {key(label): label for label in (*stored.classes, *start.classes)}
-        start = replace(start, classes=tuple(merged.values()))
-    if LOST in start.rows:
-        # A new start would drop the labels of the rows that are away, so only add classes.
-        new = tuple(label for label in start.classes if journal.state.number(label) is None)
-        if new and _essence(start) != _essence(stored):
-            journal.record(Event("add_class", classes=new))
-    elif not journal.events or _essence(start) != _essence(stored):
+    aside.require_same_data(store)
+    if (last_seen := store.latest) is None:
         journal.record(start)
-    if changes is None:
         return journal, None
-    notice = f"The data changed since {store.path.name} last saw it: {changes}. "
-    notice += f"{len(journal.state.answers):,} answers followed their rows."
-    if edited := [row for row in store.edited_rows() if row in journal.state.answers]:
-        listed = ", ".join(map(str, edited[:MOST_LISTED])) + ", …" * (len(edited) > MOST_LISTED)
-        notice += f" Check the answers to the edited rows, known by their id alone: {listed}."
-    if lost := journal.state.lost_answers:
-        notice += f" The store keeps {lost:,} more for rows that are gone, in case they return."
-    return journal, notice
+    start = _resumed(start, journal, has_labels, task.closed_classes)
+    if _essence(start) != _essence(journal.start):
+        journal.record(start)
+    return journal, aside.notice(store, last_seen.edition.id, journal.state)
+
+
+def _resumed(start: Event, journal: Journal, has_labels: bool, is_closed: bool) -> Event:
+    """What this call leaves out is taken from the store."""
+    stored, state = journal.start, journal.state
+    spelling = {key(name): _as_spelt_in(state.classes, name) for name in start.classes}
+    declared = [name if is_closed else spelling[key(name)] for name in start.classes]
+    if has_labels:
+        labels = start.labels if is_closed else tuple(spelling[key(one)] for one in start.labels)
+        start = _dated(replace(start, labels=labels), journal)
+    else:
+        start = replace(start, rows=stored.rows, labels=stored.labels, since=stored.since)
+    if not is_closed:
+        is_new = [name for name in declared if has_labels or state.number(name) is None]
+        classes = [*stored.classes, *is_new]
+    elif [*map(key, declared)] == [*map(key, state.classes)] and any(
+        map(state.is_reused, declared)
+    ):
+        classes = list(stored.classes)
+    else:
+        classes = declared
+    return replace(start, classes=tuple({key(name): name for name in classes}.values()))
+
+
+def _dated(start: Event, journal: Journal) -> Event:
+    """A label that is new to `labels=` means the class that has its name today."""
+    stored, now = journal.start, journal.events[-1].id
+    entries = zip(stored.rows, map(key, stored.labels), strict=True)
+    dates = dict(zip(entries, stored.since or [0] * len(stored.rows), strict=True))
+    since = tuple(
+        dates.get((row, key(label)), now * journal.state.is_reused(label))
+        for row, label in zip(start.rows, start.labels, strict=True)
+    )
+    return replace(start, since=since if any(since) else ())
+
+
+def _as_spelt_in(classes: Iterable[Label], label: Label) -> Label:
+    """A text file can't tell the class 1 from "1", so the classes that are known decide."""
+    names = {key(name): name for name in classes}
+    alike = (name for name in names.values() if str(name) == str(label))
+    return label if key(label) in names else next(alike, label)
 
 
 def _essence(start: Event) -> object:

@@ -56,7 +56,8 @@ class State:
     digest: bytes = b""
     """Alike for states that the same actions led to."""
     audit: AuditSample | None = None
-    lost_answers: int = 0
+    aside: dict[int, Answer] = field(default_factory=dict)
+    """The answers whose rows can't be found, by the negative rows that stand for those."""
     _numbers: dict[LabelKey, int] = field(default_factory=dict)
     _renamed: dict[LabelKey, Label] = field(default_factory=dict)
 
@@ -73,9 +74,18 @@ class State:
     def number(self, label: Label) -> int | None:
         return self._numbers.get(key(label))
 
+    def count(self, label: Label) -> int:
+        """The answers in a class, including those that are set aside."""
+        number = self.number(label)
+        return sum(one.number == number for one in (*self.answers.values(), *self.aside.values()))
+
     def current_name(self, label: Label) -> Label:
         """What the class first called `label` is called now: for following a column of truth."""
         return self._renamed.get(key(label), label)
+
+    def is_reused(self, label: Label) -> bool:
+        """Whether a class has this name today, and another had it first."""
+        return self.number(label) is not None and key(self.current_name(label)) != key(label)
 
     def apply(self, event: Event) -> None:
         if event.kind in STEP_KINDS:
@@ -84,13 +94,14 @@ class State:
         self.events.append(event)
         self.digest = hashlib.blake2b(self.digest + event.digest, digest_size=16).digest()
         match event.kind:
-            case "start" | "answer" | "add_class":
+            case "start" | "given" | "answer" | "add_class":
                 self._add_classes(event.classes)
                 self._answer(event)
             case "skip":
-                self.skipped.update(row for row in event.rows if row != LOST)
+                self.skipped.update(row for row in event.rows if row >= 0)
             case "retract":
                 for row in event.rows:
+                    self.aside.pop(row, None)
                     if self.answers.pop(row, None) and self.audit:
                         self.audit = replace(self.audit, withdrawn=self.audit.withdrawn | {row})
             case "rename":
@@ -98,7 +109,7 @@ class State:
             case "remove_class":
                 self._remove_class(*event.classes)
             case "audit":
-                kept = [i for i, row in enumerate(event.rows) if row != LOST]
+                kept = [i for i, row in enumerate(event.rows) if row >= 0]
                 rows = tuple(event.rows[i] for i in kept)
                 self.audit = AuditSample(
                     rows, tuple(event.labels[i] for i in kept), len(self.steps)
@@ -132,25 +143,28 @@ class State:
 
     def _answer(self, event: Event) -> None:
         self._add_classes(event.labels)
+        step = len(self.steps) if event.kind == "answer" else 0
+        for row in event.replaces:
+            self.aside.pop(row, None)
         for row, label in zip(event.rows, event.labels, strict=True):
-            if row == LOST:
-                self.lost_answers += 1
-                continue
-            self.answers.pop(row, None)  # a correction goes to the end
-            self.answers[row] = Answer(self._numbers[key(label)], len(self.steps))
-            self.skipped.discard(row)
+            if row != LOST:
+                answers = self.answers if row >= 0 else self.aside
+                answers.pop(row, None)  # a correction goes to the end
+                answers[row] = Answer(self._numbers[key(label)], step)
+                self.skipped.discard(row)
 
     def _remove_class(self, label: Label) -> None:
         number = self.number(label)
-        if number is not None and all(one.number != number for one in self.answers.values()):
+        if number is not None and not self.count(label):
             self._merge(number, number)
             self._numbers = {key(label): number for number, label in enumerate(self.classes)}
 
     def _merge(self, source: int, target: int) -> None:
         del self.classes[source], self.colours[source]
-        for row, answer in self.answers.items():
-            number = target if answer.number == source else answer.number
-            self.answers[row] = answer._replace(number=number - (number > source))
+        for answers in (self.answers, self.aside):
+            for row, answer in answers.items():
+                number = target if answer.number == source else answer.number
+                answers[row] = answer._replace(number=number - (number > source))
 
     def _rename(self, old: Label, new: Label) -> None:
         source, target = self.number(old), self.number(new)

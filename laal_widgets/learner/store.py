@@ -2,162 +2,189 @@
 
 import json
 import sqlite3
-import zlib
-from collections.abc import Iterable
-from dataclasses import fields, replace
+import uuid
+from collections.abc import Sequence
+from dataclasses import fields
 from datetime import UTC, datetime
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from laal_widgets.data import identity
-from laal_widgets.data.dataset import Dataset
-from laal_widgets.learner.database import StoreError, connect, damaged, open_or_create
+from laal_widgets.arrays import Ints
+from laal_widgets.data.identity import Hasher
+from laal_widgets.learner import editions, records
+from laal_widgets.learner.database import StoreError, open_or_create, transact
+from laal_widgets.learner.editions import Edition, Placement
 from laal_widgets.learner.events import LOST, Event
+from laal_widgets.learner.records import Entry
 
-# Data that shares less than this with a stored snapshot is other data altogether.
-LEAST_SHARED = 0.25
+# An event with more rows than this is a program's, and keeps no summary of each.
+MOST_SUMMARIES = 1_000
+
+_OUTSIDE_BODY = ("id", "uid", "annotator", "notes")
+_IN_BODY = [field.name for field in fields(Event) if field.name not in _OUTSIDE_BODY]
+
+
+class Sighting(NamedTuple):
+    """What is known of a row that can't be found today."""
+
+    edition: int
+    row: int
+    time: str | None = None
+    """When it was last answered."""
+    summary: str | None = None
 
 
 class Store:
-    """Each event names rows by their positions in a snapshot: the data as it then was."""
+    """Each event names rows by their positions in an edition: the data as it then was.
 
-    def __init__(
-        self, path: str | PathLike[str], dataset: Dataset, reserved: Iterable[Any] = ()
-    ) -> None:
+    A call that is interrupted can be repeated, and leaves nothing half done.
+    """
+
+    def __init__(self, path: str | PathLike[str], today: Hasher) -> None:
         if not isinstance(path, str | PathLike):
             raise TypeError(f"store= takes a file's path, such as 'answers.laal', not {path!r}.")
         self.path = Path(path).expanduser().resolve()
-        self._dataset = dataset
-        self._recipe = identity.recipe_for(dataset, reserved)
-        self._hashes = identity.row_hashes(dataset, self._recipe)
-        self._matches: dict[int, identity.Match] = {}
-        self._own_snapshot: int | None = None
-        self._last_read: tuple[int, int] | None = None
-        self._last_snapshot: int | None = None
+        self.today = today
+        self.placements: dict[int, Placement] = {}
+        self._entries: list[Entry] = []
+        self._own_edition: int | None = None
+        self._stand_ins: dict[int, int] = {}
+        """The negative row that stands for each lost row's address."""
+        self._sightings: dict[int, Sighting] = {}
         open_or_create(self.path)
 
+    @property
+    def latest(self) -> Placement | None:
+        """The edition that the last event saw."""
+        return self.placements[self._entries[-1].edition] if self._entries else None
+
     def read(self, after: int = 0) -> list[Event]:
-        """The events after id `after`, with rows as today's positions."""
-        with connect(self.path) as database:
-            database.execute("BEGIN")
+        """The events after id `after`, with rows as today's positions. A lost row is negative."""
+
+        def fetch(database: sqlite3.Connection) -> tuple[list[Entry], list[Edition]]:
             self._check_same_file(database)
-            records = database.execute(
-                "SELECT id, snapshot, body, checksum FROM events WHERE id > ? ORDER BY id", (after,)
-            ).fetchall()
-            for snapshot in sorted({record[1] for record in records} - self._matches.keys()):
-                self._matches[snapshot] = self._match(database, snapshot)
-        if [record[0] for record in records] != list(range(after + 1, after + 1 + len(records))):
-            raise damaged(self.path, "events are missing from its log")
-        events = [self._decode(*record) for record in records]
-        if records:
-            self._last_read = records[-1][0], records[-1][3]
-            self._last_snapshot = records[-1][1]
-        return events
+            entries = records.read_entries(database, self.path, len(self._entries))
+            new = sorted({entry.edition for entry in entries} - self.placements.keys())
+            return entries, [records.read_edition(database, self.path, number) for number in new]
+
+        entries, new = transact(self.path, fetch)
+        if new:
+            self.placements |= editions.place(new, self.placements, _mentions(entries), self.today)
+        if new and self._own_edition is None and new[-1].is_of(self.today):
+            self._own_edition = new[-1].id
+        self._entries += entries
+        return [self._event(entry) for entry in self._entries[after:]]
 
     def is_empty(self) -> bool:
-        with connect(self.path) as database:
-            return not database.execute("SELECT 1 FROM events LIMIT 1").fetchone()
+        return not transact(self.path, lambda database: records.last_id(database, "events"))
 
     def append(self, *events: Event) -> None:
         """Write all of `events` or none, and return only once they are on disk."""
         time = datetime.now(UTC).isoformat(timespec="seconds")
-        with connect(self.path) as database:
-            database.execute("BEGIN IMMEDIATE")
+        bodies = [(event, self._body(event), _notes(event)) for event in events]
+
+        def add(database: sqlite3.Connection) -> None:
             self._check_same_file(database)
-            snapshot = self._own_snapshot or self._add_snapshot(database)
-            database.executemany(
-                "INSERT INTO events (time, snapshot, body, checksum) VALUES (?, ?, ?, ?)",
-                [
-                    (time, snapshot, body, zlib.crc32(body.encode()))
-                    for body in map(_encode, events)
-                ],
+            number = self._own_edition or records.last_id(database, "snapshots") + 1
+            new = [] if self._own_edition else [Edition.of(number, self.today, self._links())]
+            first = records.last_id(database, "events") + 1
+            entries = (
+                Entry(i, time, number, body, event.uid or new_uid(), event.annotator or None, notes)
+                for i, (event, body, notes) in enumerate(bodies, first)
             )
-            database.execute("COMMIT")
-        self._own_snapshot = snapshot
+            records.write(database, new, entries)
 
-    def changes(self) -> str | None:
-        """How the data differs from what the last event saw. Raises if it is other data."""
-        if self._last_snapshot is None:
-            return None
-        positions, edited = self._matches[self._last_snapshot]
-        kept, n = positions[positions != LOST], self._dataset.n
-        if not any(_same_data(match, n) for match in self._matches.values()):
-            raise StoreError(
-                f"The store {self.path} belongs to other data: only {len(kept):,} of its "
-                f"{len(positions):,} rows are among these {n:,}. It was left untouched: open it "
-                "with its own data, or choose another store."
-            )
-        counts = {"new": n - len(kept), "gone": len(positions) - len(kept), "edited": len(edited)}
-        parts = [
-            f"{count:,} {'row' if count == 1 else 'rows'} {how}"
-            for how, count in counts.items()
-            if count
-        ]
-        if (np.diff(kept) < 0).any():
-            parts.append("rows in another order")
-        return ", ".join(parts) or None
+        transact(self.path, add, writes=True)
 
-    def edited_rows(self) -> list[int]:
-        return self._matches[self._last_snapshot].edited if self._last_snapshot else []
+    def copy_to(self, other: "Store") -> None:
+        """Fill an empty store with all that this one has read, even if its file has gone since."""
+        stored = [placement.edition for placement in self.placements.values()]
+        transact(other.path, lambda new: records.write(new, stored, self._entries), writes=True)
+        other.placements, other._entries = dict(self.placements), list(self._entries)
+        other._stand_ins, other._sightings = dict(self._stand_ins), dict(self._sightings)
+        other._own_edition = self._own_edition
+
+    def sighting(self, row: int) -> Sighting | None:
+        """Of the lost row that this negative one stands for."""
+        return self._sightings.get(row)
 
     def _check_same_file(self, database: sqlite3.Connection) -> None:
-        query = "SELECT 1 FROM events WHERE id = ? AND checksum = ?"
-        if self._last_read and not database.execute(query, self._last_read).fetchone():
+        if self._entries and not records.holds(database, self._entries[-1]):
             raise StoreError(
                 f"The store {self.path} was replaced while in use. The answers so far are still in "
                 "memory: save() them to another path."
             )
 
-    def _add_snapshot(self, database: sqlite3.Connection) -> int:
-        recipe, hashes = json.dumps(self._recipe), self._hashes.astype("<u8").tobytes()
-        cursor = database.execute(
-            "INSERT INTO snapshots (recipe, hashes, checksum) VALUES (?, ?, ?)",
-            (recipe, hashes, zlib.crc32(recipe.encode() + hashes)),
-        )
-        assert cursor.lastrowid is not None
-        return cursor.lastrowid
+    def _links(self) -> Ints:
+        """(edition, row, today's position) for each row that an event is about, if it is found."""
+        triples = [np.empty((0, 3), dtype=int)]
+        for number, events in _mentions(self._entries).items():
+            rows = np.unique(np.array([row for _, rows in events for row in rows], dtype=int))
+            places = self.placements[number].places[rows]
+            triples.append(np.column_stack([np.full_like(rows, number), rows, places])[places >= 0])
+        return np.concatenate(triples)
 
-    def _match(self, database: sqlite3.Connection, snapshot: int) -> identity.Match:
-        query = "SELECT CAST(recipe AS BLOB), hashes, checksum FROM snapshots WHERE id = ?"
-        record = database.execute(query, (snapshot,)).fetchone()
-        if not record or zlib.crc32(record[0] + record[1]) != record[2]:
-            raise damaged(self.path, f"snapshot {snapshot} fails its checksum")
-        recipe, stored = json.loads(record[0]), np.frombuffer(record[1], "<u8").reshape(-1, 3)
-        if missing := identity.missing_columns(self._dataset, recipe):
-            raise StoreError(
-                f"The store {self.path} knows its rows by columns that this data lacks: {missing}. "
-                "It was left untouched: put them back or, if this is other data, choose another "
-                "store."
-            )
-        if recipe != self._recipe:
-            return identity.match_rows(stored, identity.row_hashes(self._dataset, recipe))
-        if np.array_equal(stored, self._hashes):
-            self._own_snapshot = snapshot
-        return identity.match_rows(stored, self._hashes)
+    def _body(self, event: Event) -> str:
+        body = {name: value for name in _IN_BODY if (value := getattr(event, name))}
+        for name in body.keys() & {"rows", "replaces"}:
+            body[name] = [row if row >= 0 else self._last_place(row) for row in body[name]]
+        if event.kind == "answer" and len(event.rows) <= MOST_SUMMARIES:
+            summary = self.today.dataset.summary
+            body["summaries"] = [summary(row) if row >= 0 else None for row in event.rows]
+        return json.dumps(body)
 
-    def _decode(self, number: int, snapshot: int, body: str, checksum: int) -> Event:
-        if not isinstance(body, str) or zlib.crc32(body.encode()) != checksum:
-            raise damaged(self.path, f"event {number} fails its checksum")
-        given: dict[str, Any] = json.loads(body)
-        given |= {name: tuple(value) for name, value in given.items() if isinstance(value, list)}
-        event = Event(**given)
-        positions = self._matches[snapshot].positions
-        rows = tuple(LOST if row == LOST else int(positions[row]) for row in event.rows)
-        return replace(event, rows=rows, id=number)
+    def _last_place(self, row: int) -> Any:
+        return self._sightings[row][:2] if row in self._sightings else LOST
 
-
-def _encode(event: Event) -> str:
-    return json.dumps(
-        {
-            f.name: value
-            for f in fields(event)
-            if (value := getattr(event, f.name)) and f.name != "id"
+    def _event(self, entry: Entry) -> Event:
+        """Fields that a later release has added are passed over."""
+        body: dict[str, Any] = json.loads(entry.body)
+        given: dict[str, Any] = {
+            n: tuple(v) if isinstance(v, list) else v for n, v in body.items() if n in _IN_BODY
         }
-    )
+        for name in given.keys() & {"rows", "replaces"}:
+            given[name] = self._rows(entry.edition, given[name])
+        if body["kind"] in ("start", "answer"):
+            summaries = body.get("summaries", {})
+            for i, row in enumerate(given.get("rows", ())):
+                if row < LOST:
+                    seen = self._sightings[row]
+                    summary = summaries[i] if summaries else seen.summary
+                    self._sightings[row] = seen._replace(time=entry.time, summary=summary)
+        notes: Any = tuple((step, *json.loads(note)) for step, note in entry.notes)
+        annotator = entry.annotator or ""
+        return Event(**given, notes=notes, id=entry.id, uid=entry.identity, annotator=annotator)
+
+    def _rows(self, edition: int, stored: Sequence[Any]) -> tuple[int, ...]:
+        def today(row: Any) -> int:
+            if row == LOST:
+                return LOST
+            number, position = row if isinstance(row, list) else (edition, row)
+            place = int(self.placements[number].places[position])
+            if place >= 0:
+                return place
+            stand_in = self._stand_ins.setdefault(place, LOST - 1 - len(self._stand_ins))
+            self._sightings.setdefault(stand_in, Sighting(*editions.located(place)))
+            return stand_in
+
+        return tuple(map(today, stored))
 
 
-def _same_data(match: identity.Match, n: int) -> bool:
-    return bool((match.positions != LOST).sum() >= LEAST_SHARED * min(len(match.positions), n))
+def new_uid() -> str:
+    return uuid.uuid4().hex
+
+
+def _notes(event: Event) -> tuple[tuple[int, str], ...]:
+    return tuple((step, json.dumps([phase, before])) for step, phase, before in event.notes)
+
+
+def _mentions(entries: list[Entry]) -> dict[int, list[tuple[int, list[int]]]]:
+    """For each edition, its events' ids and the rows of it that they are about."""
+    found: dict[int, list[tuple[int, list[int]]]] = {}
+    for entry in entries:
+        rows = [row for row in json.loads(entry.body).get("rows", ()) if isinstance(row, int)]
+        found.setdefault(entry.edition, []).append((entry.id, [row for row in rows if row >= 0]))
+    return found

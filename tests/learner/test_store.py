@@ -12,6 +12,9 @@ import pytest
 from scipy import sparse
 
 import laal_widgets as lw
+from laal_widgets.learner import records
+from laal_widgets.learner.database import transact
+from laal_widgets.learner.learner import refuse_own_files, run_of
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
 X = lw.datasets.xor(300)[0]
@@ -85,20 +88,79 @@ def test_known_labels_outlive_a_session_without_their_rows(path, tmp_path):
     lw.Learner(X, labels=["a", "b"] * 150, store=path)
     with pytest.warns(UserWarning, match="keeps 100 more"):
         part = lw.Learner(X[:200], classes=["a", "b", "c"], store=path)
-    with pytest.warns(UserWarning, match="100 answers.*stay only in"):
-        part.save(tmp_path / "part.laal")
+    with pytest.warns(UserWarning, match=r"set aside \(100\) stay only in"):
+        part.branch().save(tmp_path / "branch.laal")
+    part.save(tmp_path / "copy.laal")
     with pytest.warns(UserWarning, match="100 rows new"):
-        whole = lw.Learner(X, store=path)
+        whole = lw.Learner(X, store=tmp_path / "copy.laal")
     assert (len(whole.history), whole.classes) == (300, ["a", "b", "c"])
 
 
-def test_a_second_kernel_sees_renames_and_exports_everything(path):
-    one, two = (lw.Learner(X, classes=["a", "b"], store=path) for _ in range(2))
+@pytest.mark.parametrize("classes", [["a", "b"], None])
+def test_a_second_kernel_follows_renames_and_exports_everything(path, classes):
+    lw.Learner(X, classes=["a", "b"], store=path)
+    one, two = (lw.Learner(X, classes=classes, store=path) for _ in range(2))
     one.rename_class("a", "c")
-    with pytest.raises(ValueError, match=r"\['c', 'b'\]"):
-        two.tell(0, "a")
-    two.tell(0, "c")
+    one.rename_class("b", "a")
+    two.tell_many({0: "a", 1: "b"})
+    two.tell(2, "b")
+    two.tell(3, "a")
+    assert (answers(two), two.classes) == ({0: "c", 1: "a", 2: "a", 3: "a"}, ["c", "a"])
     assert one.export().source[0] == "answered"
+
+
+def test_saving_elsewhere_takes_the_other_kernels_answers_along(path, tmp_path):
+    one, two = lw.Learner(X, store=path), lw.Learner(X, store=path)
+    one.tell(0, "a")
+    two.tell(1, "b")
+    one.save(tmp_path / "new.laal")
+    one.tell(2, "c")
+    assert answers(lw.Learner(X, store=tmp_path / "new.laal")) == {0: "a", 1: "b", 2: "c"}
+    assert answers(lw.Learner(X, store=path)) == {0: "a", 1: "b"}
+
+
+def test_an_event_has_one_identity_in_every_copy(tmp_path):
+    def identities(store):
+        learner = lw.Learner(FIXTURES / "version-1.csv", store=store)
+        return [event.uid for event in run_of(learner).journal.events]
+
+    first, second = (shutil.copy(FIXTURES / "version-1.laal", tmp_path / name) for name in "ab")
+    old = identities(first)
+    for store in (first, second):
+        learner = lw.Learner(FIXTURES / "version-1.csv", store=store)
+        learner.tell(1, "billing")
+    learner.save(tmp_path / "c")
+    assert identities(first)[:-1] == identities(second)[:-1] == old
+    assert identities(tmp_path / "c") == identities(second) != identities(first)
+    assert len(set(identities(first))) == len(old) + 1
+
+
+def test_what_a_later_release_adds_is_passed_over_and_kept(path, tmp_path):
+    lw.Learner(X, store=path).tell(0, "a")
+    bodies = ['{"kind": "aim", "share": 0.9}', '{"kind": "skip", "rows": [1], "reason": "dull"}']
+    entries = [records.Entry(3 + i, "", 1, body, f"u{i}", "A") for i, body in enumerate(bodies)]
+    transact(path, lambda database: records.write(database, [], entries), writes=True)
+    learner = lw.Learner(X, store=path)
+    learner.save(tmp_path / "copy")
+    assert run_of(learner).state.skipped == {1}
+    assert (learner.undo(), learner.undo(), learner.undo()) == (True, True, False)
+    assert transact(tmp_path / "copy", lambda d: records.read_entries(d, path, 2))[:2] == entries
+
+
+def test_new_labels_use_the_classes_present_names(path):
+    labels = ["low", "mid", *[None] * 298]
+    first = lw.Learner(X, labels=labels, store=path)
+    first.rename_class("mid", "high")
+    first.rename_class("low", "mid")
+    assert answers(lw.Learner(X, labels=labels, store=path)) == {0: "mid", 1: "high"}
+    labels[2] = "mid"
+    second = lw.Learner(X, labels=labels, store=path)
+    assert (answers(second), second.classes) == ({0: "mid", 1: "high", 2: "mid"}, ["mid", "high"])
+    assert set(second.history.phase) == {"given"}
+    second.rename_class("mid", "medium")
+    for given in (labels, None):
+        again = lw.Learner(X, labels=given, store=path)
+        assert answers(again) == answers(again.branch()) == {0: "medium", 1: "high", 2: "medium"}
 
 
 def test_an_edited_row_is_followed_by_its_id(path):
@@ -141,7 +203,7 @@ def test_an_array_is_recognised_shuffled_or_sparse(path):
         assert answers(lw.Learner(sparse.csr_array(X[::-1]), store=path)) == {299: "a"}
 
 
-@pytest.mark.parametrize("other", [tickets(seed=1), tickets().rename(columns={"body": "b"}), X])
+@pytest.mark.parametrize("other", [tickets(seed=1), tickets(seed=1)[["body"]], X])
 def test_other_data_is_refused(path, other):
     lw.Learner(tickets(), text="body", store=path).tell(0, "a")
     stored = path.read_bytes()
@@ -166,7 +228,7 @@ def foreign_database(path):
     [
         (lambda p: p.write_text("a,b\n1,2\n"), "not a laal-widgets store"),
         (foreign_database, "not a laal-widgets store"),
-        (lambda p: run_sql(p, "PRAGMA user_version = 2"), "newer.*upgrade"),
+        (lambda p: run_sql(p, "PRAGMA user_version = 3"), "newer.*upgrade"),
         (lambda p: p.write_bytes(p.read_bytes()[:6000]), "damaged"),
         (lambda p: p.write_bytes(p.read_bytes().replace(b"billing", b"killing")), "checksum"),
         (
@@ -295,6 +357,11 @@ def test_nothing_overwrites_a_store_or_the_data(path, tmp_path):
     for target in (path, tmp_path / "t.csv"):
         with pytest.raises(ValueError, match="own data or store"):
             learner.export(target)
+    for name in ("other.laal", "other.csv"):
+        lw.Learner(X, store=tmp_path / name)
+        with pytest.raises(ValueError, match="is a store"):
+            refuse_own_files(learner, tmp_path / name)
+    refuse_own_files(learner, tmp_path / "new.html")
 
 
 def test_a_version_1_store_opens_whole(tmp_path):
