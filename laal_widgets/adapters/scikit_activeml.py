@@ -16,6 +16,9 @@ from laal_widgets.strategies.protocol import Belief, Phase, Problem, Query
 
 MOST_DENSE_CELLS = 200_000_000
 SUPPLIED = ("X", "y", "candidates", "batch_size", "return_utilities")
+CLASSIFIERS = ("clf", "discriminator", "ensemble")
+# A committee's members need only vote for these.
+VOTING = ("vote_entropy", "variation_ratios")
 
 
 class ScikitActiveML:
@@ -27,6 +30,7 @@ class ScikitActiveML:
     """
 
     method = ""  # shown in the strategy's title
+    depends_on_batch_size = True
 
     def __init__(self, sampler: Any, **arguments: Any) -> None:
         try:
@@ -48,31 +52,36 @@ class ScikitActiveML:
                 f"{type(sampler).__name__}.query: {error}. Its models are passed by keyword, as in "
                 "ScikitActiveML(UncertaintySampling(), clf=LogisticRegression())."
             ) from error
+        for name in CLASSIFIERS:
+            if name != "ensemble" or getattr(sampler, "method", None) not in VOTING:
+                _require_probabilities(name, arguments.get(name))
         self.sampler, self.arguments, self.method = sampler, arguments, type(sampler).__name__
+        self._costed_classes = _costed_classes([sampler, *arguments.values()])
 
     def classify(self, problem: Problem) -> Belief:
+        classes = self._classes(problem)
         if "clf" not in self.arguments:
             return LAAL().classify(problem)
         if not len(problem.rows):
             return Belief.from_mass(np.zeros((problem.space.n, problem.n_classes)))
-        features, model = _dense(problem), _prepared(self.arguments["clf"], problem, wrap=True)
+        features, model = _dense(problem), _prepared(self.arguments["clf"], problem, classes, True)
         with _quiet_while_cold(problem):
             shares = model.fit(features, _targets(problem)).predict_proba(features)
         return Belief.from_mass(np.asarray(shares[:, : problem.n_classes], dtype=float))
 
     def rank(self, problem: Problem, belief: Belief) -> Iterator[Query]:
-        """One row, then ever larger batches, since the learner doesn't say how many it wants."""
-        candidates = np.flatnonzero(problem.candidates)
+        """The sampler's own batch. Larger ones follow, should the learner pass over some rows."""
+        candidates, classes = np.flatnonzero(problem.candidates), self._classes(problem)
         given: set[int] = set()
         size = 0
         while size < len(candidates):
-            size = min(8 * size or 1, len(candidates))
+            size = min(8 * size or problem.batch_size, len(candidates))
             arguments = {
-                name: _prepared(value, problem, wrap=name in ("clf", "discriminator", "ensemble"))
+                name: _prepared(value, problem, classes, wrap=name in CLASSIFIERS)
                 for name, value in self.arguments.items()
             }
             with _quiet_while_cold(problem):
-                rows = _prepared(self.sampler, problem).query(
+                rows = _prepared(self.sampler, problem, classes).query(
                     X=_dense(problem),
                     y=_targets(problem),
                     candidates=candidates,
@@ -86,28 +95,74 @@ class ScikitActiveML:
                     phase: Phase = "refinement" if refining else "exploration"
                     yield Query(row, phase, f"scikit-activeml's {self.method} chose it.")
 
+    def _classes(self, problem: Problem) -> int:
+        """How many the sampler is told of. A second, even unseen, is something to be unsure of."""
+        size = self._costed_classes
+        if size and problem.n_classes > size:
+            raise ValueError(
+                f"The cost matrix is {size} × {size}, but there are {problem.n_classes} classes. "
+                "Give it a row and a column for each, in the order of classes=."
+            )
+        return size or max(problem.n_classes, 2)
 
-def _prepared(value: Any, problem: Problem, wrap: bool = False) -> Any:
+
+def _members(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, list | tuple) else [] if value is None else [value]
+
+
+def _require_probabilities(name: str, value: Any) -> None:
+    for model in _members(value):
+        if not hasattr(model, "predict_proba"):
+            raise TypeError(
+                f"{name}= must be a classifier with predict_proba, and {model!r} has none. "
+                "scikit-learn's CalibratedClassifierCV gives one to any classifier."
+            )
+
+
+def _costed_classes(values: list[Any]) -> int:
+    """The side of the cost matrices in these estimators, or 0 if they have none."""
+    shapes = {
+        np.shape(setting)
+        for value in values
+        for model in _members(value)
+        if isinstance(model, BaseEstimator)
+        for path, setting in model.get_params().items()
+        if path.rpartition("__")[2] == "cost_matrix" and setting is not None
+    }
+    side = max((max(shape, default=0) for shape in shapes), default=0)
+    if shapes and (side < 2 or shapes != {(side, side)}):
+        raise ValueError(
+            "A cost matrix needs a row and a column for each of two or more classes, but the "
+            f"shapes given are {', '.join(map(str, sorted(shapes)))}."
+        )
+    return side
+
+
+def _prepared(value: Any, problem: Problem, classes: int, wrap: bool = False) -> Any:
     """A fresh copy of an estimator, or of a list of them, that speaks our class numbers."""
     from skactiveml.base import SkactivemlClassifier
     from skactiveml.classifier import SklearnClassifier
 
     if isinstance(value, list | tuple):
-        return [_prepared(member, problem, wrap) for member in value]
+        return [_prepared(member, problem, classes, wrap) for member in value]
     if not isinstance(value, BaseEstimator):
         return value
     value = clone(value)
     if wrap and is_classifier(value) and not isinstance(value, SkactivemlClassifier):
         value = SklearnClassifier(value)
-    # A second class, even an unseen one, gives the sampler something to be unsure of.
-    fixed = {"classes": list(range(max(problem.n_classes, 2))), "missing_label": np.nan}
+    fixed = {"classes": list(range(classes)), "missing_label": np.nan}
     changes: dict[str, Any] = {}
-    for path, setting in value.get_params().items():
+    settings, seed = value.get_params(), int(problem.rng().integers(2**31 - 1))
+    for path, setting in settings.items():
         name = path.rpartition("__")[2]
         if name in fixed:
             changes[path] = fixed[name]
         elif name == "random_state" and setting is None:
-            changes[path] = int(problem.rng().integers(2**31 - 1))
+            changes[path] = seed
+        elif name == "cluster_algo_dict":  # some samplers leave their k-means unseeded
+            algorithm = settings[path.removesuffix("_dict")]
+            if "random_state" in inspect.signature(algorithm).parameters:
+                changes[path] = {"random_state": seed, **(setting or {})}
     return value.set_params(**changes)
 
 

@@ -54,12 +54,18 @@ class Engine:
     def kept(self, moment: Moment, queries: int = 0) -> Snapshot | None:
         """A detached snapshot that is ready, if there is one."""
         found = self._kept.get(moment.state.digest)
-        return found if found and found.ranked >= queries else None
+        return found if found and self._holds(found, queries) else None
 
     def latest(self, moment: Moment, queries: int = 0) -> Snapshot | None:
         """The snapshot that the scratch stands at, if it is this moment's."""
         found = self._latest
-        return found if found and found.moment.is_same(moment) and found.ranked >= queries else None
+        is_current = found and found.moment.is_same(moment) and self._holds(found, queries)
+        return found if is_current else None
+
+    def _holds(self, snapshot: Snapshot, queries: int) -> bool:
+        if getattr(self.strategy, "depends_on_batch_size", False):
+            return queries in (0, snapshot.ranked)
+        return snapshot.ranked >= queries
 
     def borrow(self, moment: Moment, queries: int = 0) -> Snapshot:
         """A snapshot whose arrays are good until the next call."""
@@ -69,7 +75,8 @@ class Engine:
             snapshot = self.latest(moment) or self._classified(moment)
             if queries:
                 self._latest = snapshot
-                order = ranking.ranked(moment, snapshot.problem, snapshot.belief)
+                problem = replace(snapshot.problem, batch_size=queries)
+                order = ranking.ranked(moment, problem, snapshot.belief)
                 snapshot = replace(snapshot, queries=tuple(islice(order, queries)), ranked=queries)
         except BaseException as error:
             self.starts_warm |= isinstance(error, PastNeededError)

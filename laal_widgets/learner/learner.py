@@ -116,7 +116,7 @@ class Learner:
         return next(iter(self.ask_many(1)), None)
 
     def ask_many(self, b: int) -> list[Query]:
-        """Up to `b` rows to label at once. The first is `ask()`'s."""
+        """Up to `b` rows to label at once. With a built-in strategy, `ask()`'s is first."""
         require_count("b", b, least=0)
         return self._run.queries(b)
 

@@ -42,6 +42,8 @@ class Problem:
     """Kept between one learner's calls. It may save time, but must not change a result."""
     feature_names: Sequence[str] | None = None
     """A name for each column of the features, where the data has names."""
+    batch_size: int = 1
+    """How many queries are wanted. A `rank` that reads it needs `depends_on_batch_size = True`."""
 
     @property
     def known_classes(self) -> int:
