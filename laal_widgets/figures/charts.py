@@ -1,192 +1,184 @@
-"""The charts under the map, as plotly's JSON: the widget and the static figures share them."""
+"""Each chart, defined once for the live view and for every export."""
 
-import html
-import math
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from itertools import groupby
+from typing import Literal, NamedTuple
 
-from laal_widgets.learner.snapshot import Measures
-from laal_widgets.strategies.ams.insight import Curves
+import numpy as np
+import pandas as pd
 
-Spec = dict[str, Any]
+from laal_widgets.figures import borders
+from laal_widgets.figures.palette import MUTED, SPARE_INKS, STANDING_INKS, STRATEGY_INKS, Ink
+from laal_widgets.learner.snapshot import Measures, Snapshot
+from laal_widgets.strategies.offers import Line, Plot
+from laal_widgets.strategies.registry import STRATEGIES
 
-# Apart from the first two classes' orange and purple, and legible on both themes.
-SERIES_COLOURS = ("#3b74e0", "#e0457b", "#14a38b", "#a58a1f", "#8a8a96", "#9b6bd6", "#e07b0e")
-OBJECTIVES = {"published": ("published Q", "#e0457b"), "loo": ("repaired", "#14a38b")}
-MUTED = "#8a8a96"
-# Descent steps are drawn for this many of the latest answers.
-DESCENTS_SHOWN = 100
+Scale = Literal["linear", "log", "share"]
+
 # A longer run is thinned: a chart has fewer pixels than this.
 MOST_POINTS = 600
+MEDIAN_WINDOW = 15
+TITLES = {
+    "accuracy": "Accuracy on the rest",
+    "borders": "How near a border each question fell",
+    "reached": "Share reached",
+    "flips": "Predictions changed by each answer",
+}
+NEED_TRUTH = frozenset({"accuracy", "borders"})
+_LISTED_INKS = {STRATEGIES[name].title: ink for name, ink in STRATEGY_INKS.items()}
 
 
 class Series(NamedTuple):
+    """One learner's run."""
+
     title: str
+    ink: Ink
+    snapshot: Snapshot
+    """At the step on show."""
     curve: list[Measures]
+    """The measures after 0, 1, 2, … steps, beyond the step on show too."""
+    asked: list[int | None]
+    """The row that each step answered, if it answered just one."""
 
 
-class Chart(NamedTuple):
+class ChartLine(NamedTuple):
+    name: str
+    style: Literal["line", "dashed", "dots", "area", "bars"]
+    ink: Ink
+    x: list[float]
+    y: list[float | None]
+    steps: list[int]
+    """The step of each point, where the line follows the run."""
+    labels: list[str]
+    """The name of each bar."""
+
+
+class Mark(NamedTuple):
+    at: float
+    label: str
+
+
+class ChartSpec(NamedTuple):
     name: str
     title: str
-    figure: Spec
+    lines: list[ChartLine]
+    x_title: str = "answers"
+    x_scale: Scale = "linear"
+    y_scale: Scale = "linear"
+    y_range: tuple[float, float] | None = None
+    guides: tuple[Mark, ...] = ()
+    """Level lines."""
+    switches: tuple[Mark, ...] = ()
+    """Upright lines, where another strategy took over."""
     note: str = ""
 
 
-def as_text(text: str) -> str:
-    """Plotly reads tags and entities in every string."""
-    return html.escape(text, quote=False)
+def series_inks(titles: Sequence[str]) -> list[Ink]:
+    """A listed strategy's own colour, unless an earlier map has it."""
+    inks: list[Ink] = []
+    for title in titles:
+        inks.append(next(i for i in (_LISTED_INKS.get(title), *SPARE_INKS) if i and i not in inks))
+    return inks
 
 
-def run_charts(series: Sequence[Series]) -> list[Chart]:
-    percent = {"tickformat": ".0%", "range": [0, 1.03]}
-    least = min((p["margin"] for one in series for p in one.curve if p.get("margin")), default=1)
-    decades = max(3, math.ceil(-math.log10(least)))
-    powers: Spec = {
-        "type": "log",
-        "exponentformat": "power",
-        "range": [-1.03 * decades, 0.03 * decades],
-    }
-    powers |= {"tick0": 0, "dtick": math.ceil(decades / 3)}
-    has_truth = any(point.get("accuracy") is not None for one in series for point in one.curve)
-    charts = [
-        _measure(series, "accuracy", "Accuracy on the rest", percent)
-        if has_truth
-        else _measure(series, "flips", "Predictions changed", {"rangemode": "tozero"}),
-        _measure(series, "reached", "Share reached", percent),
-        _measure(series, "margin", "Smallest reached |χ̂|", powers),
+def chart_titles(snapshot: Snapshot) -> dict[str, str]:
+    """The charts that suit this learner: its strategy's own first."""
+    own = {name: chart.title for name, chart in snapshot.offers.charts.items()}
+    has_truth = snapshot.task.truth is not None
+    return own | {n: title for n, title in TITLES.items() if has_truth or n not in NEED_TRUTH}
+
+
+def chart(name: str, subject: Series, everyone: Sequence[Series]) -> ChartSpec | None:
+    """None if the chart doesn't suit the `subject`. A measure is drawn for `everyone`."""
+    if name not in chart_titles(subject.snapshot):
+        return None
+    if name == "borders":
+        return _borders(subject)
+    if name in TITLES:
+        return _measure(name, everyone)
+    return _offered(name, subject)
+
+
+def _measure(name: str, everyone: Sequence[Series]) -> ChartSpec:
+    lines, switches = [], []
+    for one in everyone:
+        values, eras = [point.get(name) for point in one.curve], _eras(one.curve)
+        for title, first, last in eras:
+            present = last == len(one.curve) - 1
+            label = (one.title if len(everyone) + len(eras) > 2 else "") if present else title
+            ink = one.ink if present else _LISTED_INKS.get(title, MUTED)
+            lines.append(_over_steps(Line(label, values), ink, one.curve, max(first - 1, 0), last))
+            if first:
+                switches.append(Mark(one.curve[first]["answers"], f"to {title}"))
+    scale: Scale = "linear" if name == "flips" else "share"
+    return ChartSpec(name, TITLES[name], lines, y_scale=scale, switches=tuple(switches))
+
+
+def _eras(curve: list[Measures]) -> list[tuple[str, int, int]]:
+    """Each strategy with its first and last step. A point that names none goes with the next."""
+    titles = pd.Series([point.get("strategy") for point in curve], dtype=object).bfill().ffill()
+    runs = groupby(range(len(curve)), key=lambda step: str(titles[step]))
+    return [(title, steps[0], steps[-1]) for title, run in runs for steps in [list(run)]]
+
+
+def _borders(one: Series) -> ChartSpec:
+    task = one.snapshot.task
+    asked = {step: row for step, row in enumerate(one.asked, 1) if row is not None}
+    kept = [step for step in asked if step < len(one.curve)][:: 1 + len(asked) // MOST_POINTS]
+    gaps = pd.Series(borders.border_distances(task, [asked[step] for step in kept]), kept, float)
+
+    def line(name: str, values: "pd.Series[float]", ink: Ink, dots: bool) -> ChartLine:
+        steps = values.index.tolist()
+        x = [one.curve[step]["answers"] for step in steps]
+        return ChartLine(name, "dots" if dots else "line", ink, x, [*values], steps, [])
+
+    standings = np.array([one.curve[step - 1].get("standing", "") for step in kept], dtype=object)
+    lines = [
+        line(name, gaps[standings == name], STANDING_INKS.get(name, MUTED), dots=True)
+        for name in (*STANDING_INKS, "")
+        if (standings == name).any()
     ]
-    # Curves that share a strategy's past hold its traces too, so go by their present point.
-    for index, one in enumerate(series):
-        traces = one.curve[-1]["traces"]
-        owner = f" · {one.title}" if len(series) > 1 else ""
-        if "sigma_published" in traces:
-            figure, note = _sigma(one.curve), _bound_note(traces)
-            charts.append(Chart(f"sigma-{index}", f"σ{owner}", figure, note))
-        if any(name.startswith("trust_") for name in traces):
-            charts.append(Chart(f"trust-{index}", f"Model trusted{owner}", _trust(one.curve)))
-    return charts
+    median = gaps.rolling(MEDIAN_WINDOW, min_periods=MEDIAN_WINDOW // 3).median()
+    lines.append(line("median", median, one.ink, dots=False))
+    typical = borders.typical_distance(task)
+    guides = () if typical is None else (Mark(typical, "random row"),)
+    note = "The distance to the nearest row of another true class."
+    return ChartSpec("borders", TITLES["borders"], lines, guides=guides, note=note)
 
 
-def objective_charts(curves: Curves) -> list[Chart]:
-    """Q(σ) and the leave-one-out score, each with its descent's steps."""
-    titles = {"published": "Q(σ), as published", "loo": "Leave-one-out score"}
-    charts = []
-    for name, (_, colour) in OBJECTIVES.items():
-        sigmas, values = zip(*getattr(curves, f"descent_{name}"), strict=True)
-        sizes = [6] * (len(sigmas) - 1) + [11]
-        data = [
-            _line("", curves.sigmas, getattr(curves, name), colour),
-            _line("descent", sigmas, values, MUTED, width=1)
-            | {"mode": "lines+markers", "marker": {"size": sizes, "color": colour, "opacity": 1}},
-        ]
-        layout = _layout({}, legend=False)
-        layout["xaxis"] = {
-            "type": "log",
-            "title": {"text": "σ", "standoff": 2, "font": {"size": 11}},
-            "tickformat": ".2~g",
-            "tickvals": _round_numbers(curves.sigmas[0], curves.sigmas[-1]),
-        }
-        charts.append(Chart(name, titles[name], {"data": data, "layout": layout}))
-    return charts
-
-
-def _measure(series: Sequence[Series], name: str, title: str, axis: Spec) -> Chart:
-    data = [
-        _over_steps(one.title, one.curve, lambda point: point.get(name), colour)
-        for one, colour in zip(series, SERIES_COLOURS, strict=False)
+def _offered(name: str, one: Series) -> ChartSpec:
+    offered, shown = one.snapshot.offers.charts[name], one.snapshot.moment.step
+    history = [point.get("traces", {}) for point in one.curve]
+    with one.snapshot.task.computing:
+        plot: Plot = offered.plot([*history[:shown], one.snapshot.measures["traces"]])
+        follows = plot.x_title == "answers" and len(history) > shown + 1 and history[-1]
+        lines = offered.plot(history).lines if follows else plot.lines
+    spare = [one.ink] if len(lines) == 1 else SPARE_INKS
+    drawn = [
+        _line(line, _ink(line.colour) or spare[place % len(spare)], one.curve)
+        for place, line in enumerate(lines)
     ]
-    longest = max(point.get("answers", 0) for one in series for point in one.curve)
-    return Chart(name, title, {"data": data, "layout": _layout(axis, False, longest)})
+    guides = tuple(Mark(height, "") for height in plot.guides)
+    axes = plot.x_title, plot.x_scale, plot.y_scale, plot.y_range
+    return ChartSpec(name, offered.title, drawn, *axes, guides, note=plot.note)
 
 
-def _sigma(curve: list[Measures]) -> Spec:
-    data = []
-    for name, (title, colour) in OBJECTIVES.items():
-        dots = [
-            (point["answers"] - 0.8 * (1 - place / len(path)), sigma)
-            for point in curve[-DESCENTS_SHOWN:]
-            for path in [point.get("traces", {}).get(f"descent_{name}", [])]
-            for place, sigma in enumerate(path[:-1], 1)
-        ]
-        steps = _line(f"{title}: descent", [x for x, _ in dots], [y for _, y in dots], colour)
-        marker = {"size": 4, "color": colour, "opacity": 0.4}
-        data.append(steps | {"mode": "markers", "marker": marker, "showlegend": False})
-        data.append(_over_steps(title, curve, _trace(f"sigma_{name}"), colour))
-    bounds = [curve[-1]["traces"][end] for end in ("sigma_low", "sigma_high")]
-    span = [math.log10(bounds[0]) - 0.1, math.log10(bounds[1]) + 0.1]
-    layout = _layout({"type": "log", "range": span}, True, curve[-1]["answers"])
-    layout["yaxis"] |= {"tickformat": ".2~g", "tickvals": _round_numbers(*bounds)}
-    layout["shapes"] = [
-        {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": bound, "y1": bound}
-        | {"line": {"color": MUTED, "width": 1, "dash": "dot"}}
-        for bound in bounds
-    ]
-    return {"data": data, "layout": layout}
+def _ink(colour: str | None) -> Ink | None:
+    return STRATEGY_INKS.get(colour, Ink(colour, colour)) if colour else None
 
 
-def _round_numbers(low: float, high: float) -> list[float]:
-    """Ticks for a log axis: … 0.1, 0.3, 1, 3 …"""
-    powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
-    return [digit * 10.0**power for power in powers for digit in (1, 3)]
+def _line(line: Line, ink: Ink, curve: list[Measures]) -> ChartLine:
+    if line.x is None:
+        return _over_steps(line, ink, curve, 0, min(len(line.y), len(curve)) - 1)
+    y = [None if value is None else float(value) for value in line.y]
+    if line.style == "bars":
+        return ChartLine(line.name, "bars", ink, [*range(len(y))], y, [], [*map(str, line.x)])
+    return ChartLine(line.name, line.style, ink, [*map(float, line.x)], y, [], [])
 
 
-def _bound_note(traces: dict[str, Any]) -> str:
-    if traces["sigma_published"] <= 1.001 * traces["sigma_low"]:
-        return "Published σ is on its lower bound: Q rewards isolating each answer."
-    for name, (title, _) in OBJECTIVES.items():
-        if not 1.001 * traces["sigma_low"] < traces[f"sigma_{name}"] < 0.999 * traces["sigma_high"]:
-            return f"The σ of “{title}” is on a bound: its objective still falls beyond it."
-    return ""
-
-
-def _trust(curve: list[Measures]) -> Spec:
-    names = [name for name in curve[-1]["traces"] if name.startswith("trust_")]
-    data = [
-        _over_steps(name.removeprefix("trust_").replace("_", " "), curve, _trace(name), colour)
-        | {"stackgroup": "trust", "mode": "lines", "line": {"width": 0.5, "color": colour}}
-        for name, colour in zip(names, SERIES_COLOURS * 3, strict=False)
-    ]
-    axis = {"tickformat": ".0%", "range": [0, 1]}
-    beside = {"legend": {"x": 1, "y": 1, "yanchor": "top", "maxheight": 140}}
-    return {"data": data, "layout": _layout(axis, True, curve[-1]["answers"]) | beside}
-
-
-def _trace(name: str) -> Callable[[Measures], float | None]:
-    return lambda point: point.get("traces", {}).get(name)
-
-
-def _over_steps(
-    title: str, curve: list[Measures], value: Callable[[Measures], float | None], colour: str
-) -> Spec:
-    """A point a step. `customdata` is the step, for a click to rewind to."""
-    last = len(curve) - 1
-    steps = [*range(0, last, 1 + last // MOST_POINTS), last]
-    points = [curve[step] for step in steps]
-    line = _line(title, [p.get("answers") for p in points], [value(p) for p in points], colour)
-    return line | {"customdata": steps, "mode": "lines+markers" if last < 11 else "lines"}
-
-
-def _line(title: str, x: Sequence[Any], y: Sequence[Any], colour: str, width: float = 2) -> Spec:
-    return {
-        "type": "scatter",
-        "mode": "lines",
-        "name": as_text(title),
-        "x": list(x),
-        "y": list(y),
-        "line": {"color": colour, "width": width},
-        "marker": {"size": 5},
-    }
-
-
-def _layout(y_axis: Spec, legend: bool, answers: int = 0) -> Spec:
-    x_axis = {
-        "title": {"text": "answers", "standoff": 2, "font": {"size": 11}},
-        "range": [0, 1.02 * max(answers, 10)],
-    }
-    return {
-        "xaxis": x_axis,
-        "yaxis": dict(y_axis),
-        "showlegend": legend,
-        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
-        "hovermode": "x",
-    }
+def _over_steps(line: Line, ink: Ink, curve: list[Measures], first: int, last: int) -> ChartLine:
+    """Steps whose notes are still to be computed are left out."""
+    steps = [*range(first, last, 1 + (last - first) // MOST_POINTS), last] if last >= 0 else []
+    steps = [step for step in steps if "traces" in curve[step]]
+    x = [curve[step]["answers"] for step in steps]
+    return ChartLine(line.name, line.style, ink, x, [line.y[step] for step in steps], steps, [])

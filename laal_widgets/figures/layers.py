@@ -1,214 +1,171 @@
-"""The ways to colour the map."""
+"""The ways to colour the map: those that suit every strategy, a strategy's own, and the user's."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from laal_widgets.arrays import Bools, Floats, Ints, Sparse
-from laal_widgets.figures import shading
-from laal_widgets.figures.palette import ALERT
-from laal_widgets.graph.hops import rings
+from laal_widgets.arrays import Floats, Ints
+from laal_widgets.figures import palette, shading
+from laal_widgets.figures.painting import Key, Legend, Picture, Ramp, paint, paint_belief
+from laal_widgets.graph.hops import hop_counts
+from laal_widgets.learner.ranking import ranked
 from laal_widgets.learner.run import Run
+from laal_widgets.learner.snapshot import Snapshot
 from laal_widgets.learner.tally import NO_TRUTH
-from laal_widgets.strategies.ams import AMS
-from laal_widgets.strategies.ams.insight import gains
-from laal_widgets.strategies.laal import LAAL
-from laal_widgets.strategies.laal.insight import Classification
+from laal_widgets.strategies.offers import Layer
 from laal_widgets.strategies.protocol import Belief
 
-# Other strategies than LAAL rank rows one by one, so only the head of their order is shown.
+DEFAULT_LAYER = "agreement"
+# Most strategies rank rows one by one, so only the head of their order is shown.
 RANKED_ROWS = 500
-SMALLEST_SHOWN = 1e-12
+
+UserLayers = Mapping[str, Callable[[Belief], Any]]
 
 
-class Legend(NamedTuple):
-    caption: str
-    faint: str = ""
-    """What a small grey dot means."""
-    low: str = ""
-    high: str = ""
-    """The two ends of the ramp. Without them the layer has no ramp."""
-    classes: bool = True
-    """Whether hues are classes."""
-
-
-class Picture(NamedTuple):
-    shades: shading.Shades
-    legend: Legend
-
-
-class Layer(NamedTuple):
+class BuiltIn(NamedTuple):
     title: str
-    draw: Callable[[Run], Picture]
-    needs: type | None = None
-    """The kind of strategy that it applies to."""
+    draw: Callable[[Snapshot, Run], Picture]
     needs_truth: bool = False
 
-    def suits(self, run: Run) -> bool:
-        has_truth = run.setting.truth is not None or not self.needs_truth
-        return has_truth and isinstance(run.strategy, self.needs or object)
+
+class LayerEntry(NamedTuple):
+    name: str
+    title: str
+    needs_truth: bool
 
 
-def graph_of(run: Run) -> Sparse:
-    space = run.setting.space
-    return run.strategy.weights(space) if isinstance(run.strategy, LAAL) else space.weights()
+def menu(snapshots: list[Snapshot], has_truth: bool, own: UserLayers) -> list[LayerEntry]:
+    entries = {
+        name: LayerEntry(name, layer.title, layer.needs_truth)
+        for name, layer in LAYERS.items()
+        if has_truth or not layer.needs_truth
+    }
+    for snapshot in snapshots:
+        for name, offered in snapshot.offers.layers.items():
+            entries.setdefault(name, LayerEntry(name, offered.title, False))
+    return list((entries | {name: LayerEntry(name, name, False) for name in own}).values())
 
 
-def ranking(run: Run) -> Ints:
-    """Candidates, best first: all of LAAL's, and the first `RANKED_ROWS` of any other's."""
-    if type(run.strategy) is LAAL:
-        return query_order(run.strategy, run.problem, run.belief)
-    return np.array([query.row for query in run.queries(RANKED_ROWS)], dtype=int)
+def draw(name: str, snapshot: Snapshot, run: Run, own: UserLayers) -> Picture:
+    """The layer or, where this strategy has none of that name, the default one."""
+    with snapshot.task.computing:
+        if name in own:
+            return _paint(snapshot, Layer(name, lambda: own[name](snapshot.belief)))
+        if name in LAYERS and (snapshot.task.truth or not LAYERS[name].needs_truth):
+            return LAYERS[name].draw(snapshot, run)
+        if name in snapshot.offers.layers:
+            return _paint(snapshot, snapshot.offers.layers[name])
+    return paint_belief(snapshot.belief, snapshot.state, "χ̂, as this strategy has no such layer.")
 
 
-def hops_from(run: Run, rows: Ints, most: int) -> Ints:
-    """Each row's distance in edges from the nearest of `rows`, or −1 beyond `most`."""
-    hops = np.full(run.setting.space.n, -1, dtype=np.int16)
-    for hop, ring in enumerate(islice(rings(graph_of(run), rows), most + 1)):
-        hops[ring] = hop
-    return hops
+def ranking(snapshot: Snapshot) -> Ints:
+    """Candidates, best first: all if the strategy offers them, else the first `RANKED_ROWS`."""
+    with snapshot.task.computing:
+        if snapshot.offers.ranking:
+            return snapshot.offers.ranking()
+        queries = ranked(snapshot.moment, snapshot.problem, snapshot.belief)
+        return np.array([query.row for query in islice(queries, RANKED_ROWS)], dtype=int)
 
 
-def agreement_picture(belief: Belief, run: Run, caption: str) -> Picture:
-    legend = Legend(caption, "unreached", "unsure", "sure")
-    return Picture(shading.by_agreement(belief, run.state.colours), legend)
+def wrong_rows(snapshot: Snapshot) -> Ints:
+    """The rows whose label isn't their truth."""
+    truth, predicted = snapshot.moment.truth, snapshot.predicted
+    assert truth is not None
+    return np.flatnonzero((predicted >= 0) & (truth != NO_TRUTH) & (predicted != truth))
 
 
-def verdict_picture(run: Run, caption: str) -> Picture:
-    """Each point in the solid colour of its predicted class, however narrowly that won."""
-    slots = shading.class_slots(run.state.colours, run.predicted)
-    shades = shading.shades(slots, shading.SOLID, run.predicted >= 0)
-    return Picture(shades, Legend(caption, "unreached"))
+def _paint(snapshot: Snapshot, layer: Layer) -> Picture:
+    return paint(layer, layer.values(), snapshot.state, snapshot.task.space.n)
 
 
-def _quantity(values: Floats | Ints, shown: Bools, caption: str, faint: str = "") -> Picture:
-    shades, low, high = shading.by_quantity(values, shown)
-    return Picture(shades, Legend(caption, faint, f"{low:,.4g}", f"{high:,.4g}", classes=False))
+def _quantity(snapshot: Snapshot, values: Floats, caption: str, gap: str) -> Picture:
+    return _paint(snapshot, Layer("", lambda: values, caption, gap=gap))
 
 
-def _logarithmic(values: Floats, caption: str, faint: str) -> Picture:
-    shown = values > SMALLEST_SHOWN * values.max()
-    shades, low, high = shading.by_quantity(np.log10(np.where(shown, values, 1)), shown)
-    least, most = (f"{10**end:.0e}" if shown.any() else "0" for end in (low, high))
-    return Picture(shades, Legend(f"{caption}, on a log scale.", faint, least, most, classes=False))
+def _agreement(snapshot: Snapshot, _: Run) -> Picture:
+    return paint_belief(snapshot.belief, snapshot.state)
 
 
-def _agreement(run: Run) -> Picture:
-    return agreement_picture(run.belief, run, "")
+def _raw(snapshot: Snapshot, _: Run) -> Picture:
+    caption = "χ̂ on a linear scale: palest at 0. It is tiny a few steps from an answer."
+    shades = shading.by_raw_score(snapshot.belief, snapshot.state.colours)
+    return Picture(shades, Legend(caption, "classes", "unreached"))
 
 
-def _raw(run: Run) -> Picture:
-    caption = "χ̂ on a linear scale. It is tiny a few steps from an answer."
-    legend = Legend(caption, "unreached", "0", "largest")
-    return Picture(shading.by_raw_score(run.belief, run.state.colours), legend)
+def _reach(snapshot: Snapshot, _: Run) -> Picture:
+    hops = hop_counts(snapshot.graph, snapshot.problem.rows, snapshot.task.space.n)
+    shown = np.where(snapshot.belief.reached, hops, np.nan)
+    return _quantity(snapshot, shown, "Edges to the nearest answer.", "unreached")
 
 
-def _first_belief(run: Run) -> Belief:
-    assert isinstance(run.strategy, LAAL)
-    mass = Classification(run.strategy, run.problem).first_mass
-    return Belief.from_mass(mass, run.belief.reached)
+def _degree(snapshot: Snapshot, _: Run) -> Picture:
+    degrees = snapshot.graph.sum(axis=1)
+    shown = np.where(degrees > 0, degrees, np.nan)
+    return _quantity(snapshot, shown, "The sum of a point's edge weights.", "no edges")
 
 
-def _first(run: Run) -> Picture:
-    return agreement_picture(_first_belief(run), run, "χ̄: the first diffusion, before adaptation.")
-
-
-def _difference(run: Run) -> Picture:
-    gaps = np.abs(run.belief.scores - _first_belief(run).scores).max(axis=1)
-    return _logarithmic(gaps, "|χ̂ − χ̄|: what adaptation changed", "no change")
-
-
-def _reach(run: Run) -> Picture:
-    hops = hops_from(run, run.problem.rows, most=run.setting.space.n)
-    shown = run.belief.reached & (hops >= 0)
-    return _quantity(hops, shown, "Edges to the nearest answer.", "unreached")
-
-
-def _degree(run: Run) -> Picture:
-    degrees = graph_of(run).sum(axis=1)
-    return _quantity(degrees, degrees > 0, "The sum of a point's edge weights.", "no edges")
-
-
-def _query_score(run: Run) -> Picture:
-    order, ranks = ranking(run), np.zeros(run.setting.space.n)
+def _query_rank(snapshot: Snapshot, _: Run) -> Picture:
+    order, ranks = ranking(snapshot), np.zeros(snapshot.task.space.n)
     ranks[order] = np.arange(1, len(order) + 1)
-    shades, _, _ = shading.by_quantity(-np.sqrt(ranks), ranks > 0)
-    caption = "Each point's rank as the next query."
-    return Picture(shades, Legend(caption, "not ranked", f"{len(order):,}", "1", classes=False))
+    shades = shading.by_quantity(-np.sqrt(ranks), ranks > 0)[0]
+    caption, ramp = "Each point's rank as the next query.", Ramp(f"{len(order):,}", "1")
+    return Picture(shades, Legend(caption, "other", "not ranked", ramp=ramp))
 
 
-def _truth(run: Run) -> Picture:
-    numbers, _ = run.truth_numbers()
-    slots = shading.class_slots(run.state.colours, numbers)
-    legend = Legend("The true classes, which no strategy sees.")
-    return Picture(shading.shades(slots, shading.SOLID, numbers >= 0), legend)
+def _truth(snapshot: Snapshot, _: Run) -> Picture:
+    truth = snapshot.moment.truth
+    assert truth is not None
+    shades = shading.shades(shading.class_slots(snapshot.state.colours, truth), 1.0, truth >= 0)
+    return Picture(shades, Legend("The true classes, which no strategy sees.", "classes"))
 
 
-def _errors(run: Run) -> Picture:
-    numbers, _ = run.truth_numbers()
-    judged = (run.predicted >= 0) & (numbers != NO_TRUTH)
-    wrong = judged & (run.predicted != numbers)
-    slots = np.where(wrong, ALERT, shading.class_slots(run.state.colours, run.predicted))
-    legend = Legend(f"In red: the {wrong.sum():,} wrong labels.", "unreached")
-    return Picture(shading.shades(slots, 0.2, judged), legend)
+def _errors(snapshot: Snapshot, _: Run) -> Picture:
+    wrong = wrong_rows(snapshot)
+    slots = shading.class_slots(snapshot.state.colours, snapshot.predicted)
+    slots[wrong] = palette.ALERT
+    keys = (Key(f"wrong ({len(wrong):,})", palette.own_shade(palette.ALERT)),)
+    shades = shading.shades(slots, 0.0, snapshot.predicted >= 0)
+    return Picture(shades, Legend("", "classes", "unreached", keys))
 
 
-def _order(run: Run) -> Picture:
-    order = np.zeros(run.setting.space.n)
-    order[run.problem.rows] = np.arange(1, len(run.problem.rows) + 1)
-    return _quantity(order, order > 0, "The order of the answers.", "not asked")
+def _order(snapshot: Snapshot, _: Run) -> Picture:
+    order = np.full(snapshot.task.space.n, np.nan)
+    order[snapshot.problem.rows] = np.arange(1, len(snapshot.problem.rows) + 1)
+    return _quantity(snapshot, order, "The order of the answers.", "not asked")
 
 
-def _edges(run: Run) -> Picture:
+def _edges(snapshot: Snapshot, _: Run) -> Picture:
     caption = "The graph is built in the data's space, not in this picture: edges can look long."
-    return agreement_picture(run.belief, run, caption if run.setting.dataset.plane is None else "")
+    projected = snapshot.task.dataset.plane is None
+    return paint_belief(snapshot.belief, snapshot.state, caption if projected else "")
 
 
-def _changes(run: Run) -> Picture:
-    steps = run.state.steps
-    before = Rewinder(run).at(max(len(steps) - 1, 0))
-    moved = ~np.isclose(run.belief.evidence, before.belief.evidence, rtol=1e-9, atol=0)
-    slots, earlier = (shading.class_slots(r.state.colours, r.predicted) for r in (run, before))
-    new = (run.predicted >= 0) & (before.predicted < 0)
-    flipped = (run.predicted >= 0) & ~new & (slots != earlier)
-    touched = (moved | new | flipped) & (run.predicted >= 0)
+def _changes(now: Snapshot, run: Run) -> Picture:
+    before = run.snapshot(now.moment.step - 1) if now.moment.step else now
+    moved = ~np.isclose(now.belief.evidence, before.belief.evidence, rtol=1e-9, atol=0)
+    slots, earlier = (shading.class_slots(s.state.colours, s.predicted) for s in (now, before))
+    new = (now.predicted >= 0) & (before.predicted < 0)
+    flipped = (now.predicted >= 0) & ~new & (slots != earlier)
+    touched = (moved | new | flipped) & (now.predicted >= 0)
     caption = (
-        f"The last answer flipped {flipped.sum():,} points (strong), reached {new.sum():,} for the "
-        f"first time (medium) and changed the evidence of {touched.sum():,} in all (faded)."
+        f"Strong: {flipped.sum():,} flipped. Medium: {new.sum():,} first reached. "
+        f"Pale: {(touched & ~flipped & ~new).sum():,} only touched."
     )
-    strength = np.select([flipped, new], [1.0, 0.45], 0.14)
-    legend = Legend(caption if steps else "There is no answer yet.", "untouched")
-    return Picture(shading.shades(slots, strength, touched), legend)
+    legend = Legend(caption if now.moment.step else "No answer yet.", "classes", "untouched")
+    return Picture(shading.shades(slots, np.select([flipped, new], [1.0, 0.4]), touched), legend)
 
 
-def _gain(run: Run) -> Picture:
-    assert isinstance(run.strategy, AMS)
-    values = gains(run.strategy, run.problem, run.belief)
-    return _logarithmic(values, "The expected gain of asking each point", "no gain")
-
-
-DEFAULT_LAYER = "agreement"
 LAYERS = {
-    "agreement": Layer("χ̂: agreement", _agreement),
-    "raw": Layer("χ̂: raw", _raw),
-    "changes": Layer("What did my answer change?", _changes),
-    "first": Layer("χ̄: before adaptation", _first, LAAL),
-    "difference": Layer("|χ̂ − χ̄|", _difference, LAAL),
-    "reach": Layer("Reach", _reach),
-    "degree": Layer("Degree", _degree),
-    "query": Layer("Query score", _query_score),
-    "gain": Layer("AMS's gain", _gain, AMS),
-    "edges": Layer("Graph edges", _edges),
-    "order": Layer("Order of queries", _order),
-    "truth": Layer("Truth", _truth, needs_truth=True),
-    "errors": Layer("Errors", _errors, needs_truth=True),
+    "agreement": BuiltIn("χ̂: agreement", _agreement),
+    "raw": BuiltIn("χ̂: raw", _raw),
+    "changes": BuiltIn("What did my answer change?", _changes),
+    "reach": BuiltIn("Reach", _reach),
+    "degree": BuiltIn("Degree", _degree),
+    "query": BuiltIn("Rank as a query", _query_rank),
+    "edges": BuiltIn("Graph edges", _edges),
+    "order": BuiltIn("Order of queries", _order),
+    "truth": BuiltIn("Truth", _truth, needs_truth=True),
+    "errors": BuiltIn("Errors", _errors, needs_truth=True),
 }
-
-
-def draw(layer: str, run: Run) -> Picture:
-    """The layer, or the default one where it doesn't apply to this run."""
-    if layer not in LAYERS:
-        raise ValueError(f"Unknown layer {layer!r}. Choose from {', '.join(LAYERS)}.")
-    return LAYERS[layer if LAYERS[layer].suits(run) else DEFAULT_LAYER].draw(run)

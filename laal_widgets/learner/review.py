@@ -5,7 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from laal_widgets.arrays import Ints
 from laal_widgets.graph.neighbours import unit_rows
+from laal_widgets.graph.space import Space
 from laal_widgets.strategies.laal import LAAL, diffusion
 from laal_widgets.strategies.protocol import Problem
 
@@ -45,15 +47,15 @@ def doubtful_answers(problem: Problem) -> list[Doubt]:
     return sorted(doubts, key=lambda doubt: -doubt.disagreement)
 
 
-def nearest_answered(problem: Problem, row: int, count: int) -> list[int]:
+def nearest_answered(space: Space, answered: Ints, row: int, count: int) -> list[int]:
     """The answered rows closest to `row` in the data's space, nearest first."""
-    others = problem.rows[problem.rows != row]
-    points = problem.space.features[np.append(others, row)]
-    if problem.space.metric == "cosine":
+    others = answered[answered != row]
+    points = space.features[np.append(others, row)]
+    if space.metric == "cosine":
         points = unit_rows(points)[0]
     target = points[[-1]].toarray()[0] if sparse.issparse(points) else points[-1]
     products = points[:-1] @ target
-    if problem.space.metric == "cosine":
+    if space.metric == "cosine":
         others, distances = others[products > 0], -products[products > 0]
     elif sparse.issparse(points):
         distances = (points[:-1] * points[:-1]).sum(axis=1) - 2 * products

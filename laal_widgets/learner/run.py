@@ -138,9 +138,9 @@ class Run:
                     return self._noting(_for(moment, engine.snapshot(moment, queries)))
                 except PastNeededError:
                     pass
-            return self._note(moment, self._first_gap(moment), Engine.snapshot) or self.advance(
-                moment, queries
-            )
+            return self._note(
+                moment, self._first_gap(moment), max(queries, 1), Engine.snapshot
+            ) or self.advance(moment, queries)
 
     def queries(self, count: int) -> list[Query]:
         """The present ranking's head. Where it can, it spares the copy that a snapshot makes."""
@@ -161,7 +161,7 @@ class Run:
             steps = enumerate(moment.state.steps)
             gap = next((index for index, step in steps if not self.journal.note(step)), None)
             if gap is not None:
-                self._note(moment, gap, Engine.borrow)
+                self._note(moment, gap, 1, Engine.borrow)
             return gap is not None
 
     def note_all(self) -> None:
@@ -234,7 +234,11 @@ class Run:
         return self._taken_under[step.id]
 
     def _note(
-        self, moment: Moment, index: int, compute: Callable[[Engine, Moment, int], Snapshot]
+        self,
+        moment: Moment,
+        index: int,
+        queries: int,
+        compute: Callable[[Engine, Moment, int], Snapshot],
     ) -> Snapshot | None:
         """Note one of the moment's steps, and return the snapshot that it was taken from.
 
@@ -245,7 +249,7 @@ class Run:
             strategy = self._noting_strategy(moment.state, index)
             before = self._moment_of(self.journal.state_before(moment.state, index), strategy)
         try:
-            snapshot = _for(before, compute(self._engine_for(strategy), before, 1))
+            snapshot = _for(before, compute(self._engine_for(strategy), before, queries))
         except Exception:
             if strategy is self.strategy:
                 raise

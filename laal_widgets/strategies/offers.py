@@ -132,6 +132,7 @@ class Stage:
         belief: Gives the scores as they stand then.
         edges: Gives the edges to draw, with a strength each.
         pictured: Whether it is among the few small pictures under the map.
+        hops: How many edges an answer has travelled by then. Its picture dims what lies beyond.
     """
 
     title: str
@@ -139,6 +140,7 @@ class Stage:
     belief: Callable[[], Belief]
     edges: Callable[[], Sparse] | None = None
     pictured: bool = False
+    hops: int | None = None
 
 
 @dataclass(frozen=True)

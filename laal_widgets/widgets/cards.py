@@ -2,22 +2,28 @@
 
 import base64
 import io
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from laal_widgets.data.dataset import shown
+from laal_widgets.data.dataset import Dataset, shown
 from laal_widgets.learner.labels import Label
+from laal_widgets.learner.moment import Moment
 from laal_widgets.learner.review import nearest_answered
-from laal_widgets.learner.run import Run
+from laal_widgets.learner.snapshot import Snapshot
+from laal_widgets.session.question import Question, likeliest
+from laal_widgets.session.session import Render
 from laal_widgets.strategies.protocol import Query
-
-Json = dict[str, Any]
-Render = Callable[[int], Any]
+from laal_widgets.strategies.standing import Standing, standing
+from laal_widgets.widgets.messages import Card, Entry, Item
 
 NEIGHBOURS_SHOWN = 3
+ITEMS_KEPT = 128
+BADGES = {"exploration": "exploring", "refinement": "refining"}
+BLIND = "It was drawn at random, to check the inferred labels."
+STAND_IN = "The model was still catching up, so this is the best row left in its last ranking."
 
 
 def class_names(classes: Sequence[Label]) -> list[str]:
@@ -29,76 +35,97 @@ def class_names(classes: Sequence[Label]) -> list[str]:
     ]
 
 
-def card(run: Run, row: int, query: Query | None, render: Render | None, blind: bool) -> Json:
-    """A `blind` card, for an audit, gives away nothing of what the learner believes."""
-    dataset, answer = run.setting.dataset, run.state.answers.get(row)
-    item = dataset.item(row)
-    if render is not None:
-        item |= _custom(render, row)
-    numbered = isinstance(dataset.index, pd.RangeIndex) and dataset.index[row] == row
-    truth = int(run.truth_numbers()[0][row]) if run.setting.truth else -1
-    judgeable = not dataset.is_bare and (item["text"] or item["image"] or dataset.plane is None)
-    return {
-        "row": row,
-        "index": None if numbered else shown(dataset.index[row]),
-        "item": item,
-        "reason": query.reason if query and not blind else None,
-        "answer": answer.number if answer else None,
-        "likely": [] if blind else likeliest(run, row),
-        "truth": truth if truth >= 0 else None,
-        "bare": not judgeable and render is None,
-        "neighbours": [] if blind or dataset.is_bare else _neighbours(run, row),
-    }
+def why(snapshot: Snapshot, query: Query) -> tuple[Standing, str, str]:
+    """The row's standing, a badge and a sentence. The map's colour goes by the same standing."""
+    found = standing(snapshot.belief, query.row)
+    default = BADGES.get(query.phase, str(query.phase)), query.reason
+    return found, *snapshot.offers.phases.get(found, default)
 
 
-def likeliest(run: Run, row: int) -> list[int]:
-    """Class numbers, likeliest first: by score, then by the nearest answer. May be empty."""
-    if not run.state.answers:
-        return []
-    count = len(run.state.classes)
-    nearness = np.full(count, np.inf)
-    for rank, other in reversed(list(enumerate(nearest_answered(run.problem, row, 5 * count)))):
-        nearness[run.state.answers[other].number] = rank
-    if not run.belief.reached[row] and np.isinf(nearness).all():
-        return []
-    return [int(number) for number in np.lexsort((nearness, -run.belief.scores[row, :count]))]
+class Cards:
+    """Makes the cards of one data set. Where it takes a snapshot, that may be a little behind."""
+
+    def __init__(self, dataset: Dataset, render: Render | None) -> None:
+        self.dataset, self._render = dataset, render
+        self._item = lru_cache(ITEMS_KEPT)(self._make_item)
+        self._line = lru_cache(ITEMS_KEPT)(self._make_line)
+
+    def asked(self, question: Question, moment: Moment, snapshot: Snapshot | None) -> Card:
+        if question.blind:
+            return self.blind(question.row, moment)._replace(reason=BLIND, exact=True)
+        card = self.card(question.row, moment, question.snapshot or snapshot)
+        if question.query is None or question.snapshot is None:
+            return card._replace(reason=STAND_IN, standing=None)
+        return card._replace(reason=why(question.snapshot, question.query)[2], exact=True)
+
+    def card(self, row: int, moment: Moment, snapshot: Snapshot | None) -> Card:
+        space, colours = moment.task.space, moment.state.colours
+        bare = self.dataset.is_bare
+        others = [] if bare else nearest_answered(space, moment.rows, row, NEIGHBOURS_SHOWN)
+        return self.blind(row, moment)._replace(
+            standing=standing(snapshot.belief, row) if snapshot else None,
+            likely=[colours[number] for number in likeliest(moment, snapshot, row)],
+            neighbours=[self.entry(other, moment, snapshot) for other in others],
+        )
+
+    def blind(self, row: int, moment: Moment) -> Card:
+        """It gives away nothing of what the learner believes."""
+        dataset, item = self.dataset, self._item(row)
+        numbered = isinstance(dataset.index, pd.RangeIndex) and dataset.index[row] == row
+        truth = -1 if moment.truth is None else int(moment.truth[row])
+        judgeable = not dataset.is_bare and (item.text or item.image or dataset.plane is None)
+        return Card(
+            row=row,
+            index_label=None if numbered else shown(dataset.index[row]),
+            item=item,
+            summary=self._line(row)[0],
+            standing=None,
+            reason="",
+            exact=False,
+            answer=_answer(moment, row),
+            likely=[],
+            truth=moment.state.colours[truth] if truth >= 0 else None,
+            bare=not judgeable and self._render is None,
+            neighbours=[],
+        )
+
+    def entry(self, row: int, moment: Moment, snapshot: Snapshot | None) -> Entry:
+        answer, predicted = _answer(moment, row), None
+        if snapshot and snapshot.predicted[row] >= 0:
+            predicted = snapshot.state.colours[snapshot.predicted[row]]
+        return Entry(row, *self._line(row), answer, predicted if answer is None else answer)
+
+    def _make_line(self, row: int) -> tuple[str, str | None, bool]:
+        item = self.dataset.item(row) if self.dataset.images is not None else {}
+        return self.dataset.summary(row), item.get("image"), item.get("pixelated", False)
+
+    def _make_item(self, row: int) -> Item:
+        given = self.dataset.item(row)
+        fields = tuple((name, value) for name, value in given["fields"])
+        item = Item(given["text"], given["image"], None, given["pixelated"], fields, given["error"])
+        try:
+            return item if self._render is None else _custom(self._render(row))
+        except Exception as error:  # the user's own code: show its failure beside the default card
+            name = getattr(self._render, "__name__", "…")
+            return item._replace(error=f"render={name} raised {error!r}")
 
 
-def entry(run: Run, row: int) -> Json:
-    """A row as one line of a list."""
-    dataset, answer = run.setting.dataset, run.state.answers.get(row)
-    item = dataset.item(row) if dataset.images is not None else {}
-    predicted = int(run.predicted[row])
-    return {
-        "row": int(row),
-        "summary": dataset.summary(row),
-        "image": item.get("image"),
-        "pixelated": item.get("pixelated", False),
-        "answer": answer.number if answer else None,
-        "predicted": predicted if predicted >= 0 else None,
-    }
+def _answer(moment: Moment, row: int) -> int | None:
+    answer = moment.state.answers.get(row)
+    return moment.state.colours[answer.number] if answer else None
 
 
-def _neighbours(run: Run, row: int) -> list[Json]:
-    return [entry(run, other) for other in nearest_answered(run.problem, row, NEIGHBOURS_SHOWN)]
-
-
-def _custom(render: Render, row: int) -> Json:
+def _custom(drawn: Any) -> Item:
     """A plain string stays text. HTML must say that it is HTML, as IPython.display.HTML does."""
-    blank: Json = {"text": None, "image": None, "pixelated": False, "fields": [], "error": None}
-    try:
-        drawn = render(row)
-        if hasattr(drawn, "savefig"):
-            drawn.savefig(png := io.BytesIO(), format="png", bbox_inches="tight")
-            return blank | {"image": _data_url(png.getvalue(), "png")}
-        if markup := _represent(drawn, "html") or _represent(drawn, "svg"):
-            return blank | {"html": markup}
-        for kind in ("png", "jpeg"):
-            if picture := _represent(drawn, kind):
-                return blank | {"image": _data_url(picture, kind)}
-        return blank | {"text": shown(str(drawn))}
-    except Exception as error:  # the user's own code: show its failure beside the default card
-        return {"error": f"render={getattr(render, '__name__', '…')} raised {error!r}"}
+    if hasattr(drawn, "savefig"):
+        drawn.savefig(png := io.BytesIO(), format="png", bbox_inches="tight")
+        return Item(image=_data_url(png.getvalue(), "png"))
+    if markup := _represent(drawn, "html") or _represent(drawn, "svg"):
+        return Item(html=markup)
+    for kind in ("png", "jpeg"):
+        if picture := _represent(drawn, kind):
+            return Item(image=_data_url(picture, kind))
+    return Item(text=shown(str(drawn)))
 
 
 def _represent(value: Any, kind: str) -> Any:

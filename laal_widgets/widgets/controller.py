@@ -1,78 +1,168 @@
-"""Answers the front end's requests. It knows nothing of how they travel."""
+"""Keeps a session's pages up to date, and answers them. It doesn't know how messages travel."""
 
 import logging
 import threading
-import weakref
+import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
-from laal_widgets.widgets import wire
-from laal_widgets.widgets.actions import CHANGES, QUESTIONS, Action, steering
-from laal_widgets.widgets.cards import Json
-from laal_widgets.widgets.frames import Frames
-from laal_widgets.widgets.scene import Scene
+import numpy as np
+
+from laal_widgets.session.scheduler import SLOW_SECONDS, Request, Scheduler
+from laal_widgets.session.state import Source
+from laal_widgets.session.track import Track
+from laal_widgets.session.worker import Job
+from laal_widgets.widgets import maps, status, wire
+from laal_widgets.widgets.actions import CHANGES, JOBS, LOOKUPS, labelling
+from laal_widgets.widgets.context import Context
+from laal_widgets.widgets.messages import Message, Reply
 
 Send = Callable[[Any, list[bytes]], None]
+
+# Changes from Python are passed on at once, but no oftener than this. The worker sends the last.
+QUIET_SECONDS = 0.05
 
 _log = logging.getLogger(__name__)
 
 
 class Controller:
-    """Views ask for the state when they open, so a reload restores it and no notebook stores it."""
+    """Pages ask for the state when they open, so a reload restores it and no notebook stores it."""
 
-    def __init__(self, scene: Scene, send: Send) -> None:
-        self.scene = scene
-        self.changes: dict[str, Action] = {**CHANGES, "hello": _hello}
-        self.questions: dict[str, Action] = dict(QUESTIONS)
-        self._send = send
-        self._frames = Frames()
-        self._lock = threading.RLock()
-        self._views_are_current = False
+    def __init__(self, context: Context, scheduler: Scheduler) -> None:
+        self.context, self._scheduler, self._state = context, scheduler, context.state
+        self.channels: dict[object, Send] = {}
+        """One for each widget through which a page has said hello."""
+        self._maps = maps.Maps(self._state)
+        self._sending = threading.RLock()
+        self._sent: dict[str, object] = {}
+        self._sent_at = 0.0
+        self._changes_in_hand = 0
+        self._overdue = False
+        self._state.listeners.insert(0, self._on_change)  # ahead of the user's observers
 
-    def handle(self, request: Json) -> None:
-        # A receipt first, so that a view can tell a slow answer from a dead kernel.
-        self._send({"received": request["id"]}, [])
-        action, reply = request["action"], {"id": request["id"]}
-        with self._lock, self.scene.board.locked():
-            changing = action in self.changes
-            if changing:
-                self._views_are_current = False
-            try:
-                if request.get("stamp") not in (None, self.scene.board.stamp):
-                    reply["outdated"] = True
-                else:
-                    perform = (self.changes if changing else self.questions)[action]
-                    reply["result"] = perform(self.scene, **request.get("args", {}))
-            except Exception as error:
-                reply["error"] = _explain(error)
-            if changing:
-                try:
-                    reply["frame"] = self._frames.next(self.scene, whole=action == "hello")
-                except Exception as error:
-                    reply["error"] = reply.get("error") or _explain(error)
-                self._listen()
-            self._send(*wire.pack(reply))
+    def handle(self, channel: object, send: Send, request: dict[str, Any]) -> None:
+        id, name, arguments = request["id"], request["action"], request.get("args", {})
+        if name in CHANGES:
+            if name == "hello":
+                self.channels[channel] = send
+            self._change(id, name, arguments)
+        elif name in JOBS:
+            send(*wire.pack(Message(received=id)))
+            cancelled = partial(self._reply, send, Reply(id))
+            self._scheduler.submit(
+                Request(partial(self._job, send, id, name, arguments), cancelled)
+            )
+        else:
+            self._reply(send, self._attempt(id, lambda: LOOKUPS[name](self.context, **arguments)))
 
-    def _listen(self) -> None:
-        self._views_are_current = True
-        listener = weakref.WeakMethod(self._on_change)
-        for pane in self.scene.board.panes:
-            if listener not in pane.learner._listeners:
-                pane.learner._listeners.append(listener)
+    def next_job(self) -> Job | None:
+        if self._overdue and not self._changes_in_hand:
+            return self.refresh
+        track = self._maps.due()
+        return partial(self._draw, track) if track else None
 
-    def _on_change(self) -> None:
-        """A cell changed a learner. Say so once; the views ask for a frame when they are ready."""
-        if self._views_are_current:
-            self._views_are_current = False
-            self._send({"stale": True}, [])
+    def refresh(self) -> None:
+        if self._changes_in_hand:  # its reply will carry the status
+            self._overdue = True
+        else:
+            self._send_status()
 
+    def _change(self, id: str, name: str, arguments: dict[str, Any]) -> None:
+        def act() -> None:
+            with self._state.changing("page"):
+                CHANGES[name](self.context, **arguments)
 
-def _hello(scene: Scene) -> None:
-    scene.positions.start()
-    steering.refresh(scene)
+        self._changes_in_hand += 1
+        try:
+            if name == "hello":
+                self._scheduler.viewer = self
+                self._state.positions.start(self.refresh)
+            reply = self._attempt(id, act)
+            self._await_card(moving_on=name in labelling.MOVING_ON)
+        finally:
+            self._changes_in_hand -= 1
+        self._send_status(reply, whole=name == "hello")
+        self._scheduler.announce_traits()
 
+    def _await_card(self, moving_on: bool) -> None:
+        """Wait a moment for the exact query where it may come. Else go on with the next best."""
+        state, lead = self._state, self._state.lineup.lead
+        if state.question() is None and lead.seconds < status.PATIENCE_SECONDS + SLOW_SECONDS:
+            self._scheduler.wait(status.PATIENCE_SECONDS, [lead])
+        with state.lock:
+            if state.question() is None and (moving_on or lead.failure(state.lineup.moment())):
+                state.hold()
 
-def _explain(error: Exception) -> str:
-    _log.debug("A widget action failed", exc_info=error)
-    expected = isinstance(error, ValueError | TypeError | OSError)
-    return str(error) if expected else f"{type(error).__name__}: {error}"
+    def _job(self, send: Send, id: str, name: str, arguments: dict[str, Any]) -> None:
+        def act() -> object:
+            if JOBS[name] in labelling.JOBS:  # they write to the store
+                return JOBS[name](self.context, **arguments)
+            with self._scheduler.worker.abortable():
+                return JOBS[name](self.context, **arguments)
+
+        reply = Reply(id)
+        try:
+            reply = self._attempt(id, act)
+        finally:
+            self._reply(send, reply)
+
+    def _draw(self, track: Track) -> None:
+        with self._scheduler.worker.abortable():
+            drawn = self._maps.draw(track)
+        with self._sending:
+            self._maps.keep(drawn)
+            self._broadcast(Message(maps=[drawn.update]))
+
+    def _on_change(self, source: Source) -> None:
+        if source == "learner" and not self._scheduler.stopped:
+            self._overdue = True
+        elif time.monotonic() > self._sent_at + QUIET_SECONDS or self._scheduler.stopped:
+            self.refresh()
+        else:
+            self._overdue = True
+
+    def _send_status(self, reply: Reply | None = None, whole: bool = False) -> None:
+        self._overdue = False
+        if not self.channels:
+            return
+        state = self._state
+        with state.lock, self._sending:
+            self._sent_at = time.monotonic()
+            if whole:
+                self._sent.clear()
+            moved = self._is_news("points", state.positions.current[1])
+            selection = self._is_news("selection", state.selection)
+            self._broadcast(
+                Message(
+                    constants=maps.constants() if whole else None,
+                    layout=maps.layout(state) if moved else None,
+                    status=status.status(self.context),
+                    maps=self._maps.whole() if whole else None,
+                    selection=np.array(state.selection, dtype=np.uint32) if selection else None,
+                    reply=reply,
+                )
+            )
+            if upcoming := status.upcoming(self.context):
+                self._broadcast(Message(upcoming=upcoming))
+
+    def _is_news(self, name: str, value: object) -> bool:
+        news, self._sent[name] = self._sent.get(name) is not value, value
+        return news
+
+    def _broadcast(self, message: Message) -> None:
+        packed = wire.pack(message)
+        for send in list(self.channels.values()):
+            send(*packed)
+
+    def _reply(self, send: Send, reply: Reply) -> None:
+        send(*wire.pack(Message(reply=reply)))
+
+    @staticmethod
+    def _attempt(id: str, act: Callable[[], object]) -> Reply:
+        try:
+            return Reply(id, act())
+        except Exception as error:
+            _log.debug("A widget action failed", exc_info=error)
+            expected = isinstance(error, ValueError | TypeError | OSError)
+            return Reply(id, error=str(error) if expected else f"{type(error).__name__}: {error}")

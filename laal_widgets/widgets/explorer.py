@@ -1,36 +1,34 @@
-"""The widget that `explore`, `side_by_side` and `playground` return."""
+"""The widget that `explore`, `side_by_side` and `playground` return: a view made of the parts."""
 
+from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-import anywidget
+import ipywidgets
+import traitlets
 
 from laal_widgets.figures.layers import DEFAULT_LAYER
 from laal_widgets.figures.palette import Theme
-from laal_widgets.learner.learner import Learner
-from laal_widgets.widgets import replay, reruns, stills
-from laal_widgets.widgets.controller import Controller
-from laal_widgets.widgets.scene import Scene
-from laal_widgets.widgets.static import SCRIPT, STYLE
+from laal_widgets.learner.learner import Learner, refuse_own_files
+from laal_widgets.session.session import Session
+from laal_widgets.widgets import replay, stills
+from laal_widgets.widgets.base import SessionWidget
+from laal_widgets.widgets.messages import View
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
 
 
-class Explorer(anywidget.AnyWidget):
+class Explorer(SessionWidget):
     """One or more learners on linked maps. It goes wherever an ipywidget does."""
 
-    # As text: given paths, anywidget watches them, and its watcher keeps every widget alive.
-    _esm = SCRIPT.read_text(encoding="utf-8")
-    _css = STYLE.read_text(encoding="utf-8")
+    _panels = traitlets.Dict().tag(sync=True, **ipywidgets.widget_serialization)
 
-    def __init__(self, scene: Scene) -> None:
-        self._scene = scene
-        self._controller = Controller(scene, lambda content, buffers: self.send(content, buffers))
-        super().__init__(layout={"width": "100%", "min_width": "0"})
-        self.on_msg(self._receive)
-        reruns.replace_earlier(self)
+    def __init__(
+        self, session: Session, view: View | None, height: int | None, hidden: Iterable[str] = ()
+    ) -> None:
+        super().__init__(session, "view", view=view, height=height, hidden=hidden)
 
     @property
     def learner(self) -> Learner:
@@ -40,12 +38,21 @@ class Explorer(anywidget.AnyWidget):
     @property
     def learners(self) -> list[Learner]:
         """A learner for each map, branches included."""
-        return [pane.learner for pane in self._scene.board.panes]
+        return self.session.learners
+
+    def add_panel(self, title: str, widget: ipywidgets.DOMWidget) -> None:
+        """Open any ipywidget beside the map, as a tool called `title`. It replaces its namesake."""
+        if not isinstance(title, str) or not isinstance(widget, ipywidgets.DOMWidget):
+            raise TypeError(
+                "add_panel takes a title and an ipywidget, such as ipywidgets.Output()."
+            )
+        self._panels = {**self._panels, title: widget}
 
     def to_html(self, path: str | PathLike[str], *, items: bool = False) -> None:
         """Write a page that replays the run offline. It holds the asked rows only if `items`."""
-        with self._scene.board.locked():
-            self._write(path, replay.page(self._scene, items).encode())
+        refuse_own_files(self.learner, path)
+        view, hidden = self._options["view"], self._options["hidden"]
+        _write(path, replay.page(self._hub.context, view, hidden, items).encode())
 
     def to_png(
         self,
@@ -57,8 +64,8 @@ class Explorer(anywidget.AnyWidget):
         theme: Theme = "light",
     ) -> None:
         """Write the maps, each `size` pixels wide, as they were after `step` steps or are now."""
-        with self._scene.board.locked():
-            self._write(path, stills.png(self._scene, step, layer, size, theme))
+        refuse_own_files(self.learner, path)
+        _write(path, stills.png(self._hub.context.state, step, layer, size, theme))
 
     def to_gif(
         self,
@@ -69,27 +76,18 @@ class Explorer(anywidget.AnyWidget):
         theme: Theme = "light",
     ) -> None:
         """Write the run so far as an animation."""
-        with self._scene.board.locked():
-            self._write(path, stills.gif(self._scene, size, seconds, theme))
+        refuse_own_files(self.learner, path)
+        _write(path, stills.gif(self._hub.context.state, size, seconds, theme))
 
     def figure(self, step: int | None = None, *, layer: str = DEFAULT_LAYER) -> "go.Figure":
         """The maps and charts as a static plotly figure, after `step` steps or now."""
-        with self._scene.board.locked():
-            return stills.figure(self._scene, step, layer)
-
-    def close(self) -> None:
-        self._scene.positions.cancel()
-        super().close()
+        return stills.figure(self._hub.context.state, step, layer)
 
     def __repr__(self) -> str:
         """What a terminal or a converted notebook shows."""
         lines = ["laal-widgets explorer. Use it in Jupyter, or call .figure() or .to_html(path)."]
         return "\n".join([*lines, *(f"  {learner!r}" for learner in self.learners)])
 
-    def _receive(self, widget: object, request: Any, buffers: object) -> None:
-        if isinstance(request, dict) and "action" in request:
-            self._controller.handle(request)
 
-    def _write(self, path: str | PathLike[str], content: bytes) -> None:
-        self.learner._refuse_own_files(path)
-        Path(path).expanduser().write_bytes(content)
+def _write(path: str | PathLike[str], content: bytes) -> None:
+    Path(path).expanduser().write_bytes(content)

@@ -3,18 +3,19 @@
 import base64
 import gzip
 import json
-from dataclasses import replace
 from string import Template
+from typing import NamedTuple
 
 import numpy as np
 
-from laal_widgets.learner.events import Event
-from laal_widgets.widgets import wire
-from laal_widgets.widgets.cards import Json
-from laal_widgets.widgets.frames import Frames
-from laal_widgets.widgets.scene import TOOLS, Scene
-from laal_widgets.widgets.static import SCRIPT, STYLE, plotly_source
-from laal_widgets.widgets.stills import onlooker
+from laal_widgets.figures import charts
+from laal_widgets.figures.charts import ChartSpec
+from laal_widgets.learner.moment import Moment
+from laal_widgets.session.opening import TOOLS
+from laal_widgets.widgets import maps, static, wire
+from laal_widgets.widgets.context import Context
+from laal_widgets.widgets.messages import Card, Constants, Layout, MapUpdate, Options, Status, View
+from laal_widgets.widgets.status import status
 
 # A longer or larger run is recorded at evenly spaced steps.
 MOST_STEPS = 500
@@ -31,57 +32,91 @@ PAGE = Template("""<!doctype html>
 <style>
 body { max-width: 1200px; margin: 0 auto; padding: 16px; background: #fff; }
 @media (prefers-color-scheme: dark) { body { background: #111; } }
-$style
 </style>
 <main></main>
 <script type="module">
 const packed = await fetch("data:application/gzip;base64,$payload");
 const unzipped = packed.body.pipeThrough(new DecompressionStream("gzip"));
-const { script, ...recording } = await new Response(unzipped).json();
+const { script, style, content, buffers } = await new Response(unzipped).json();
 const address = URL.createObjectURL(new Blob([script], { type: "text/javascript" }));
-(await import(address)).replay(document.querySelector("main"), recording);
+(await import(address)).replay(document.querySelector("main"), style, content, buffers);
 </script>
 </html>
 """)
 
 
-def page(scene: Scene, items: bool) -> str:
-    content, buffers = wire.pack({"frames": _frames(scene, items), "charts": scene.board.charts()})
-    recording = {
-        "content": content,
-        "buffers": [base64.b64encode(buffer).decode() for buffer in buffers],
-        "plotly": plotly_source(),
-        "script": SCRIPT.read_text(encoding="utf-8"),
-    }
-    payload = base64.b64encode(gzip.compress(json.dumps(recording).encode(), 6, mtime=0)).decode()
-    return PAGE.substitute(style=STYLE.read_text(encoding="utf-8"), payload=payload)
+class Frame(NamedTuple):
+    status: Status
+    maps: list[MapUpdate]
 
 
-def _frames(scene: Scene, items: bool) -> list[Json]:
-    hidden = scene.hidden | {*TOOLS, "strategy", "layers", "lasso"}
-    render = scene.render if items else None
-    scene = replace(onlooker(scene), hidden=hidden, render=render, extras={"replay": True})
-    board, frames = scene.board, Frames()
-    affordable = MOST_SHADES // (board.lead.run.setting.space.n * len(board.panes))
+class RecordedChart(NamedTuple):
+    track: int
+    chart: ChartSpec
+
+
+class Recording(NamedTuple):
+    options: Options
+    constants: Constants
+    layout: Layout
+    frames: list[Frame]
+    charts: list[RecordedChart]
+
+
+def page(context: Context, view: View, hidden: list[str], items: bool) -> str:
+    content, buffers = wire.pack(record(context, view, hidden, items))
+    script, style, _ = static.bundle()
+    encoded = [base64.b64encode(buffer).decode() for buffer in buffers]
+    payload = json.dumps({"content": content, "buffers": encoded, "script": script, "style": style})
+    packed = gzip.compress(payload.encode(), 6, mtime=0)
+    return PAGE.substitute(payload=base64.b64encode(packed).decode())
+
+
+def record(context: Context, view: View, hidden: list[str], items: bool) -> Recording:
+    state = context.state.onlooker()
+    lineup, drawing = state.lineup, maps.Maps(state)
+    watching = Context(state, None, context.render if items else None)
+    affordable = MOST_SHADES // (state.task.space.n * len(lineup.tracks))
     count = int(np.clip(affordable, FEWEST_STEPS, MOST_STEPS)) + 1
-    recorded: list[Json] = []
-    for step in np.unique(np.rint(np.linspace(0, board.lead.steps, count))):
-        board.seek(int(step))
-        frame = frames.next(scene, whole=not recorded)
-        frame |= {"store": None, "notice": None, "fileStem": "", "stamp": ""}
-        frame["layout"] |= {"progress": None, "failure": None}
-        if frame["card"]:
-            taken = board.lead.run.state.steps[int(step) : int(step) + 1]
-            frame["card"]["answer"] = _answer_given(frame["card"]["row"], taken, scene)
-            if not items:
-                frame["card"] |= {"item": None, "index": None, "neighbours": []}
-        recorded.append(frame)
-    return recorded
+    for track in lineup.tracks:
+        track.run.note_all()
+    frames = []
+    for step in np.unique(np.rint(np.linspace(0, lineup.last_step, count))):
+        lineup.seek(int(step))
+        lineup.compute()
+        updates = []
+        while due := drawing.due():
+            drawing.keep(drawn := drawing.draw(due))
+            updates.append(drawn.update)
+        frames.append(Frame(_recorded(status(watching), lineup.lead.run.moment(), items), updates))
+    series = lineup.series()
+    recorded = [
+        RecordedChart(track, chart)
+        for track, one in series.items()
+        for name in charts.chart_titles(one.snapshot)
+        if (chart := charts.chart(name, one, [*series.values()])) and chart.x_title == "answers"
+    ]
+    left_out = sorted({*hidden, *TOOLS, "strategy", "layers", "lasso"})
+    shown: View = "label" if view == "label" and items else "teach"
+    options = Options("replay", "", "view", shown, None, left_out, None, "")
+    return Recording(options, maps.constants(), maps.layout(state), frames, recorded)
 
 
-def _answer_given(row: int, next_steps: list[Event], scene: Scene) -> int | None:
+def _recorded(shown: Status, whole: Moment, items: bool) -> Status:
+    """Without what only the owner should see."""
+    card = shown.card and shown.card._replace(answer=_answer_given(shown.card, shown.step, whole))
+    if card and not items:
+        card = card._replace(item=None, summary="", index_label=None, neighbours=[])
+    return shown._replace(
+        card=card, store=None, notices=[], file_stem="", layout_progress=None, replay=True
+    )
+
+
+def _answer_given(card: Card, step: int, whole: Moment) -> int | None:
     """The class that the asked row was given in the next step, if it was."""
-    for step in next_steps:
-        if step.kind == "answer" and row in step.rows:
-            return scene.board.shown().state.number(step.labels[step.rows.index(row)])
+    state = whole.state
+    for taken in state.steps[step : step + 1]:
+        if taken.kind == "answer" and card.row in taken.rows:
+            number = state.number(state.current_name(taken.labels[taken.rows.index(card.row)]))
+            return None if number is None else state.colours[number]
     return None

@@ -3,11 +3,11 @@
 ipywidgets keeps every widget alive until it is closed, and each of ours holds a whole data set.
 """
 
+import warnings
 import weakref
 
 from IPython.core.getipython import get_ipython
 from ipywidgets import Widget
-from ipywidgets.widgets import widget as registry
 
 _origins: "weakref.WeakKeyDictionary[Widget, tuple[str, str]]" = weakref.WeakKeyDictionary()
 
@@ -18,7 +18,8 @@ def replace_earlier(widget: Widget) -> None:
     if not cell:
         return
     # A closed child would leave its box, and every other widget, unable to load after a reload.
-    boxes = list(getattr(registry, "_instances", {}).values())
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        boxes = list(Widget.widgets.values())  # deprecated in 8, which offers nothing instead
     boxed = {id(child) for box in boxes for child in getattr(box, "children", ())}
     for earlier, origin in list(_origins.items()):
         if origin[0] == cell and origin[1] != execution and id(earlier) not in boxed:

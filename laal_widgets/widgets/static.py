@@ -1,13 +1,22 @@
 """The front end's built files."""
 
+import hashlib
+from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
-SCRIPT = Path(__file__).parent.parent / "static" / "widget.js"
-STYLE = SCRIPT.with_suffix(".css")
+FOLDER = Path(__file__).parent.parent / "static"
+LOADER = (FOLDER / "loader.js").read_text(encoding="utf-8")
+"""All that each widget carries. It asks the kernel for the bundle, once a page."""
 
 
-def plotly_source() -> str:
-    """plotly.js from the installed Python package, so that nothing loads from the network."""
-    from plotly.offline import get_plotlyjs
+class Bundle(NamedTuple):
+    script: str
+    style: str
+    version: str
 
-    return str(get_plotlyjs())
+
+@cache
+def bundle() -> Bundle:
+    script, style = ((FOLDER / name).read_text("utf-8") for name in ("widget.js", "widget.css"))
+    return Bundle(script, style, hashlib.sha256((script + style).encode()).hexdigest()[:12])

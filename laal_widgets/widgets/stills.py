@@ -1,50 +1,52 @@
-"""A scene at any step as a PNG, a plotly figure, or an animation."""
+"""A session at any step as a PNG, a plotly figure, or an animation."""
 
 import io
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from laal_widgets.checks import require_choice, require_count, require_positive
-from laal_widgets.figures import layers, maps, shading
-from laal_widgets.figures.charts import Series, run_charts
+from laal_widgets.figures import charts, layers, palette
+from laal_widgets.figures.charts import ChartSpec
+from laal_widgets.figures.painting import Key
 from laal_widgets.figures.palette import Theme
-from laal_widgets.widgets.board import Board
+from laal_widgets.figures.still import Still
+from laal_widgets.session.state import SessionState
 from laal_widgets.widgets.cards import class_names
-from laal_widgets.widgets.scene import Scene
+from laal_widgets.widgets.context import Context
+from laal_widgets.widgets.status import status
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
 
 MOST_GIF_FRAMES = 60
 LAST_FRAME_MILLISECONDS = 2500
-
-
-def onlooker(scene: Scene) -> Scene:
-    """The same learners on a board of its own, which can be rewound without moving the widget."""
-    board = Board(scene.board.panes, scene.board.mode, scene.board.oracle)
-    board.lead = scene.board.lead
-    return replace(scene, board=board)
+# Built-in strategies offer these. They may be asked of any run, which shows χ̂ if it lacks them.
+OFFERED_LAYERS = ("first", "difference", "gain")
 
 
 def png(
-    scene: Scene, step: int | None, layer: str, size: int = 900, theme: Theme = "light"
+    state: SessionState, step: int | None, layer: str, size: int = 900, theme: Theme = "light"
 ) -> bytes:
+    from laal_widgets.figures.bitmap import bitmap  # matplotlib is slow to import
+
     _check_bitmap(size, theme)
-    maps.bitmap(_stills(_at(scene, step), layer), size, theme).save(file := io.BytesIO(), "PNG")
+    state = _at(state.onlooker(), step)
+    bitmap(_stills(state, layer), _charts(state), size, theme).save(file := io.BytesIO(), "PNG")
     return file.getvalue()
 
 
-def gif(scene: Scene, size: int = 480, seconds: float = 10, theme: Theme = "light") -> bytes:
+def gif(state: SessionState, size: int = 480, seconds: float = 10, theme: Theme = "light") -> bytes:
+    from laal_widgets.figures.bitmap import bitmap
+
     _check_bitmap(size, theme)
     require_positive("seconds", seconds)
+    state = state.onlooker()
     # Early answers change the most, so they get the most frames.
-    spacing = np.linspace(0, 1, MOST_GIF_FRAMES) ** 2
-    last = scene.board.lead.steps
+    spacing, last = np.linspace(0, 1, MOST_GIF_FRAMES) ** 2, state.lineup.last_step
     steps = range(last + 1) if last < MOST_GIF_FRAMES else np.unique(np.rint(last * spacing))
     frames = [
-        maps.bitmap(_stills(_at(scene, int(step)), layers.DEFAULT_LAYER), size, theme)
+        bitmap(_stills(_at(state, int(step)), layers.DEFAULT_LAYER), [], size, theme)
         for step in steps
     ]
     durations = [1000 * seconds / len(frames)] * (len(frames) - 1) + [LAST_FRAME_MILLISECONDS]
@@ -53,11 +55,11 @@ def gif(scene: Scene, size: int = 480, seconds: float = 10, theme: Theme = "ligh
     return file.getvalue()
 
 
-def figure(scene: Scene, step: int | None, layer: str) -> "go.Figure":
-    scene = _at(scene, step)
-    end = None if step is None else step + 1
-    series = [Series(pane.title, pane.run.curve()[:end]) for pane in scene.board.panes]
-    return maps.plotly_figure(_stills(scene, layer), run_charts(series))
+def figure(state: SessionState, step: int | None, layer: str) -> "go.Figure":
+    from laal_widgets.figures.plotly_figure import plotly_figure
+
+    state = _at(state.onlooker(), step)
+    return plotly_figure(_stills(state, layer), _charts(state, least=3))
 
 
 def _check_bitmap(size: int, theme: Theme) -> None:
@@ -65,32 +67,61 @@ def _check_bitmap(size: int, theme: Theme) -> None:
     require_choice("theme", theme, ("light", "dark"))
 
 
-def _at(scene: Scene, step: int | None) -> Scene:
-    scene = onlooker(scene)
+def _at(state: SessionState, step: int | None) -> SessionState:
+    lineup = state.lineup
     if step is not None:
         require_count("step", step, least=0)
-        if step > scene.board.lead.steps:
-            raise ValueError(f"There is no step {step}: the run has {scene.board.lead.steps}.")
-    scene.board.seek(step)
-    return scene
+        if step > lineup.last_step:
+            raise ValueError(f"There is no step {step}: the run has {lineup.last_step}.")
+    lineup.seek(step)
+    lineup.compute()
+    return state
 
 
-def _stills(scene: Scene, layer: str) -> list[maps.Still]:
+def _charts(state: SessionState, least: int = 2) -> list[ChartSpec]:
+    """The run's measures up to the step on show, and then each strategy's own first chart."""
+    for track in state.lineup.tracks:
+        track.run.note_all()
+    series = [
+        one._replace(curve=[*one.curve[:step], one.snapshot.measures], asked=one.asked[:step])
+        for one in state.lineup.series().values()
+        for step in [one.snapshot.moment.step]
+    ]
+    own = [(name, one) for one in series for name in list(one.snapshot.offers.charts)[:1]]
+    names = ["accuracy", "borders", "reached"] if state.task.truth else ["flips", "reached"]
+    wanted = [*((name, series[0]) for name in names[: max(least - len(own), 1)]), *own]
+    return [chart for name, one in wanted if (chart := charts.chart(name, one, series))]
+
+
+def _stills(state: SessionState, layer: str) -> list[Still]:
+    """They go by the widget's own status, so that the two agree."""
+    names = [entry.name for entry in state.layer_menu()]
+    if layer not in (*names, *layers.LAYERS, *OFFERED_LAYERS):
+        raise ValueError(f"Unknown layer {layer!r}. Choose from {', '.join(names)}.")
     stills = []
-    for pane in scene.board.panes:
-        run = scene.board.shown(pane)
-        query, classes = run.query(), run.state.classes
-        slots = shading.class_slots(run.state.colours, np.arange(len(classes))).tolist()
-        count = len(run.state.answers)
-        facts = [pane.title, f"{count:,} {'answer' if count == 1 else 'answers'}"]
+    for track, shown in zip(state.lineup.tracks, status(Context(state, None)).tracks, strict=True):
+        assert track.result is not None
+        snapshot = track.result.snapshot
+        title = f"Branch: {shown.title}" if track.role == "branch" else shown.title
+        facts = [
+            title,
+            f"{shown.answers:,} {'answer' if shown.answers == 1 else 'answers'}",
+            shown.badge,
+        ]
+        if shown.accuracy is not None:
+            facts.append(f"{shown.accuracy:.0%} right")
+        classes = zip(class_names(snapshot.state.classes), snapshot.state.colours, strict=True)
         stills.append(
-            maps.Still(
-                caption=" · ".join([*facts, query.phase] if query else facts),
-                positions=scene.positions.current[1],
-                shades=layers.draw(layer, run).shades,
-                answered=run.problem.rows,
-                query=query.row if query else None,
-                classes=list(zip(class_names(classes), slots, strict=True)),
+            Still(
+                caption=" · ".join(filter(None, facts)),
+                positions=state.positions.current[1],
+                picture=layers.draw(layer, snapshot, track.run, state.own_layers),
+                answered=shown.ring_rows,
+                query=shown.query,
+                radius=(shown.radius.across, shown.radius.up) if shown.radius else None,
+                classes=[
+                    Key(name, palette.own_shade(id % palette.CLASS_SLOTS)) for name, id in classes
+                ],
             )
         )
     return stills

@@ -7,6 +7,7 @@ import numpy as np
 
 
 def pack(message: Any) -> tuple[Any, list[bytes]]:
+    """Named tuples become objects."""
     buffers: list[bytes] = []
 
     def plain(value: Any) -> Any:

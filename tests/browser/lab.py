@@ -183,8 +183,8 @@ class Lab:
         nbformat.write(notebook, self.folder / name)
         return self.open(name, **page_options)
 
-    def open(self, name, *, width=1400, height=1100, scale=1):
-        """Open a notebook that is in the folder, on a page and in a workspace of its own."""
+    def open(self, name, *, width=1280, height=720, scale=1):
+        """Open a notebook that is in the folder, on a laptop's page with the file browser open."""
         context = self.browser.new_context(
             viewport={"width": width, "height": height}, device_scale_factor=scale
         )
@@ -194,7 +194,6 @@ class Lab:
         workspace = f"http://127.0.0.1:{self._port}/lab/workspaces/w{secrets.token_hex(4)}"
         notebook.page.goto(f"{workspace}/tree/{quote(name)}?token={self._token}")
         notebook.wait_until_ready()
-        notebook.page.evaluate("jupyterapp.shell.collapseLeft()")
         return notebook
 
 

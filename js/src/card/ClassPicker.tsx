@@ -1,93 +1,82 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { packMask } from "../link/wire";
-import { useView } from "../state/hooks";
-import { leadOf } from "../state/scene";
-import type { Session } from "../state/session";
-import { classKeys, hasMany, matching } from "./classKeys";
-import { Swatch } from "./parts";
+import { isSecondClick } from "../controls";
+import type { ClassInfo } from "../link/protocol";
+import { useWidget, type Widget } from "../state/hooks";
+import { leadOf } from "../state/status";
+import { choicesFor, classKeys, hasMany } from "./classKeys";
+import { Swatch } from "./pieces";
 
-const DOUBLE_CLICK_MILLISECONDS = 600;
-const COMPACT_CLASSES = 6;
-let lastClick = 0;
+const POPOVER_CLASSES = 6;
+const ROWS = 10;
 
-/** Answer the lassoed region if there is one, else the card's row. */
-export function choose(session: Session, choice: number | string): Promise<boolean> {
-  const { region } = session.ui;
-  return session.answer(choice, region ? packMask(region) : undefined);
+/** Whether letters spell a class's name. Commands then need Alt, whatever the number of classes. */
+export const lettersType = ({ status, ui }: Widget): boolean =>
+  !status.replay && (ui.view === "label" || status.open_classes);
+
+/** The class that Enter gives: a toy's truth, or else the likeliest. */
+export function offered({ store, shows }: Widget): number | undefined {
+  const { card } = store;
+  if (!card || store.selection.length) return undefined;
+  return card.bare && card.truth !== null && shows("truth") ? card.truth : card.likely[0];
 }
 
-/** The second click of a double click would land on the next row's card. */
-export function isSecondClick(event: MouseEvent): boolean {
-  const soon = event.timeStamp - lastClick < DOUBLE_CLICK_MILLISECONDS;
-  lastClick = event.timeStamp;
-  return soon && event.detail > 1;
-}
-
-/** A button a class or, with many, a list that typing narrows. `compact` is the map's popover. */
-export function ClassPicker({ compact = false }: { compact?: boolean }) {
-  const { session, scene, ui } = useView();
-  const { classes } = leadOf(scene);
+/** A button a class, which typing narrows. */
+export function ClassPicker({ shape }: { shape: "grid" | "line" | "popover" }) {
+  const widget = useWidget();
+  const { store, status, ui, setUi, root } = widget;
+  const { classes } = leadOf(status);
   const [typed, setTyped] = useState("");
   const [cursor, setCursor] = useState(0);
   const input = useRef<HTMLInputElement>(null);
   const list = useRef<HTMLDivElement>(null);
-  const card = ui.region ? null : session.card;
-  const [many, keys] = [hasMany(classes), classKeys(classes)];
-  const searching = !compact && (many || ui.typing || classes.length === 0);
+  const card = store.selection.length ? null : store.card;
+  const keys = new Map([...classKeys(classes)].map(([key, id]) => [id, key]));
+  const searching = shape !== "popover" && (lettersType(widget) || hasMany(classes) || ui.typing);
 
-  let choices: (number | string)[] = [...classes.keys()];
-  if (many || typed) choices = matching(classes, card?.likely ?? [], typed);
-  if (many && compact) choices = choices.slice(0, COMPACT_CLASSES);
-  const name = typed.trim();
-  if (name && !classes.some((info) => info.name === name)) {
-    // With few classes the box is mainly for new ones: "spam" must not answer "not spam".
-    const begun = classes.some((info) => info.name.toLowerCase().startsWith(name.toLowerCase()));
-    choices = many || begun ? [...choices, name] : [name, ...choices];
-  }
+  let choices = choicesFor(classes, card?.likely ?? [], typed);
+  if (hasMany(classes) && shape === "popover") choices = choices.slice(0, POPOVER_CLASSES);
   // Enter must not pick a class that neither the person nor the model has pointed to.
-  const [first, pointed] = typed || (many && card?.likely.length) ? [0, true] : [-1, false];
-  const active = cursor > 0 || pointed ? Math.min(first + cursor, choices.length - 1) : -1;
+  const wanted = offered(widget);
+  const start = typed.trim() ? 0 : choices.findIndex((one) => (one as ClassInfo).id === wanted);
+  const active = Math.min(start + cursor, choices.length - 1);
 
   useLayoutEffect(() => {
-    if (ui.typing && !compact) input.current?.focus();
+    if (ui.typing) input.current?.focus();
   }, [ui.typing]);
   useLayoutEffect(() => setCursor(0), [card?.row, typed]);
   useLayoutEffect(() => {
     const [box, option] = [list.current, list.current?.children[Math.max(active, 0)]];
     if (box && option instanceof HTMLElement) {
-      box.scrollTop =
-        option.offsetTop - box.offsetTop - (box.clientHeight - option.offsetHeight) / 2;
+      box.scrollTop = option.offsetTop - (box.clientHeight - option.offsetHeight) / 2;
     }
   }, [active, card?.row]);
 
-  async function pick(choice: number | string, from: HTMLElement | null) {
-    const root = from?.closest<HTMLElement>(".laal-widgets");
-    if (!(await choose(session, choice))) return;
+  function pick(choice: ClassInfo | string) {
+    store.answer(typeof choice === "string" ? choice : choice.id);
     setTyped("");
-    root?.focus({ preventScroll: true });
+    setUi({ typing: false, picker: null });
+    root.focus({ preventScroll: true });
   }
 
   function onKeyDown(event: KeyboardEvent) {
     if (event.isComposing) return;
-    if (event.key === "ArrowDown") setCursor(Math.min(cursor + 1, choices.length - 1 - first));
-    else if (event.key === "ArrowUp") setCursor(Math.max(cursor - 1, 0));
+    if (event.key === "ArrowDown") setCursor(Math.min(cursor + 1, choices.length - 1 - start));
+    else if (event.key === "ArrowUp") setCursor(Math.max(cursor - 1, -Math.max(start, 0)));
     else if (event.key === "Escape") setTyped("");
     else if (event.key !== "Enter" || event.shiftKey) return;
-    else if (active >= 0 && !event.repeat) pick(choices[active], input.current);
+    else if (active >= 0 && !event.repeat) pick(choices[active]);
     event.preventDefault();
   }
 
   return (
-    <div class="lw-picker" data-list={many}>
+    <div class="lw-picker" data-shape={shape} data-many={hasMany(classes)}>
       {searching && (
         <input
           ref={input}
           class="lw-typeahead"
           type="text"
           aria-label="Class name"
-          placeholder={
-            classes.length ? "Type a class, then Enter" : "Name the first class, then Enter"
-          }
+          placeholder={placeholder(shape, classes.length)}
           autocomplete="off"
           spellcheck={false}
           value={typed}
@@ -95,45 +84,40 @@ export function ClassPicker({ compact = false }: { compact?: boolean }) {
           onKeyDown={onKeyDown}
         />
       )}
-      <div ref={list} class="lw-choices">
-        {choices.map((choice, place) => (
-          <button
-            type="button"
-            key={typeof choice === "number" ? choice : "new"}
-            class="lw-choice"
-            data-active={!compact && place === active}
-            aria-pressed={choice === card?.answer}
-            onClick={(event) => isSecondClick(event) || pick(choice, event.currentTarget)}
-          >
-            {typeof choice === "string" ? (
-              <span class="lw-name">New class “{choice}”</span>
-            ) : (
-              <>
-                <Swatch slot={classes[choice].slot} />
-                <span class="lw-name">{classes[choice].name}</span>
-                {keys[choice] && keys[choice] !== classes[choice].name && <kbd>{keys[choice]}</kbd>}
-              </>
-            )}
-            {!compact && place === active && <kbd>↵</kbd>}
-          </button>
-        ))}
-        {!searching && (
-          <button
-            type="button"
-            class="lw-choice lw-quiet"
-            onClick={() => {
-              session.set({ typing: true, picker: null });
-              focusTypeahead(list.current);
-            }}
-          >
-            {many ? "other…" : "+ class"}
-          </button>
-        )}
+      <div ref={list} class="lw-choices" style={{ "--lw-choice-width": choiceWidth(classes) }}>
+        {choices.map((choice, place) => {
+          const info = typeof choice === "string" ? null : choice;
+          const key = info && keys.get(info.id);
+          return (
+            <button
+              type="button"
+              key={info?.id ?? "new"}
+              class="lw-choice"
+              title={info?.name}
+              data-active={place === active}
+              aria-pressed={!!info && info.id === card?.answer}
+              onClick={(event) => isSecondClick(event) || pick(choice)}
+            >
+              {info && <Swatch id={info.id} />}
+              <span class="lw-name">{info ? info.name : `New class “${choice}”`}</span>
+              {key && key !== info.name && <kbd>{key}</kbd>}
+              <kbd class="lw-enter">↵</kbd>
+            </button>
+          );
+        })}
       </div>
     </div>
   );
 }
 
-export function focusTypeahead(inside: Element | null): void {
-  inside?.closest(".laal-widgets")?.querySelector<HTMLElement>(".lw-typeahead")?.focus();
+/** Wide enough for the longest name, unless the classes would then need scrolling. */
+function choiceWidth(classes: ClassInfo[]): string {
+  const longest = Math.max(0, ...classes.map(({ name }) => name.length));
+  const columns = Math.min(Math.ceil(classes.length / ROWS), 3) || 1;
+  return `min(${0.55 * longest + (hasMany(classes) ? 3.5 : 6.5)}em, ${Math.floor(96 / Math.max(columns, 2))}%)`;
+}
+
+function placeholder(shape: string, classes: number): string {
+  if (shape === "line") return classes ? "Type a class" : "Name a class, then Enter";
+  return classes ? "Type a class, old or new, then Enter" : "Name the first class, then Enter";
 }

@@ -1,33 +1,33 @@
 /** Which key answers with which class, and which classes match what was typed. */
 
-import type { ClassInfo } from "../link/types";
+import type { ClassInfo } from "../link/protocol";
 
 const KEYS = [..."1234567890"];
 
-/** With more classes than number keys, letters search the classes instead of giving commands. */
+/** With more classes than number keys, the likeliest come first. */
 export const hasMany = (classes: ClassInfo[]): boolean => classes.length > KEYS.length;
 
 const isNumber = (name: string): boolean => /^-?\d+(\.\d+)?$/.test(name);
 const ownDigit = (name: string): string | undefined => /^(\d)(\.0)?$/.exec(name)?.[1];
 
 /**
- * A class named by a digit has that key, another number has a key from the far end, and any other
- * class has its place in the order. A new class never takes the key of a class named in words.
+ * Each key's class id. A class named by a digit has that key, another number has a key from the far
+ * end, and any other class has its place in the order. A new class never takes another's key.
  */
-export function classKeys(classes: ClassInfo[]): (string | undefined)[] {
-  // Typing "12" must not answer 1 and then 2.
-  if (hasMany(classes) && classes.some(({ name }) => /^\d./.test(name))) return [];
+export function classKeys(classes: ClassInfo[]): Map<string, number> {
   const firstWord = classes.findIndex(({ name }) => !isNumber(name));
   const numbers = firstWord < 0 ? classes : classes.slice(0, firstWord);
   const reserved = new Set(numbers.map(({ name }) => ownDigit(name)));
-  const free = new Set(KEYS);
-  return classes.map(({ name, slot }) => {
-    const others = isNumber(name) ? KEYS.toReversed() : [KEYS[slot], ...KEYS];
+  const keys = new Map<string, number>();
+  for (const { name, id } of classes) {
+    const others = isNumber(name) ? KEYS.toReversed() : [KEYS[id], ...KEYS];
     const wishes = [ownDigit(name), ...others.filter((key) => !reserved.has(key))];
-    const key = wishes.find((wish) => wish && free.has(wish));
-    if (key) free.delete(key);
-    return key;
-  });
+    const key = wishes.find((wish) => wish && !keys.has(wish));
+    if (key) keys.set(key, id);
+  }
+  // Typing "12" or "2nd line" must not give an answer at its first digit.
+  for (const { name } of classes) if (!ownDigit(name)) keys.delete(name[0]);
+  return keys;
 }
 
 const plain = (text: string): string =>
@@ -39,16 +39,30 @@ const plain = (text: string): string =>
     .trim();
 
 /** The classes that hold every typed word: an exact match first, then the likeliest. */
-export function matching(classes: ClassInfo[], likely: number[], typed: string): number[] {
+function matching(classes: ClassInfo[], likely: number[], typed: string): ClassInfo[] {
   const words = plain(typed).split(" ");
-  const closeness = (number: number) => {
-    const { name } = classes[number];
+  const closeness = ({ name }: ClassInfo) => {
     if (name === typed.trim()) return 3;
     if (plain(name) === plain(typed)) return 2;
     return +words.every((word) => ` ${plain(name)}`.includes(` ${word}`));
   };
-  const order = likely.length === classes.length ? likely : [...classes.keys()];
-  return order
-    .filter((number) => words.every((word) => plain(classes[number].name).includes(word)))
-    .sort((a, b) => closeness(b) - closeness(a));
+  const rank = ({ id }: ClassInfo) => (likely.includes(id) ? likely.indexOf(id) : likely.length);
+  return classes
+    .filter(({ name }) => words.every((word) => plain(name).includes(word)))
+    .sort((one, other) => closeness(other) - closeness(one) || rank(one) - rank(other));
+}
+
+/** What the picker offers, in order: classes, and a typed name as a new class. */
+export function choicesFor(
+  classes: ClassInfo[],
+  likely: number[],
+  typed: string,
+): (ClassInfo | string)[] {
+  const name = typed.trim();
+  if (!name && !hasMany(classes)) return classes;
+  const found = matching(classes, likely, name);
+  if (!name || classes.some((info) => info.name === name)) return found;
+  // "spam" must not answer "not spam": only a name's beginning stands for it.
+  const begun = found.filter((info) => plain(info.name).startsWith(plain(name)));
+  return [...begun, name, ...found.filter((info) => !begun.includes(info))];
 }

@@ -1,65 +1,95 @@
 /** Pairs requests with their replies, and notices when the kernel has gone quiet. */
 
-import type { Frame, Link, Message } from "./types";
+import type { Changes, Lookups, Message, Reply } from "./protocol";
 
-// A receipt comes at once; the work itself can take a while.
-const PATIENCE_MILLISECONDS = { receipt: 3000, result: 30_000 };
+export type Request = {
+  [Name in keyof (Changes & Lookups)]: {
+    id: string;
+    action: Name;
+    args: (Changes & Lookups)[Name]["args"];
+  };
+}[keyof (Changes & Lookups)];
+
+/** The way to a kernel, or to whatever stands in for one. */
+export interface Link {
+  send(request: Request): void;
+  listen(receive: (message: Partial<Message>) => void): () => void;
+}
 
 export interface Listener {
-  onFrame(frame: Frame): void;
-  onStale(): void;
+  onMessage(message: Partial<Message>): void;
   onSilence(silent: boolean): void;
 }
 
+interface Waiting {
+  settle(reply: Reply): void;
+  /** The kernel replies to changes in order, and to lookups as it gets to them. */
+  ordered: boolean;
+  received: boolean;
+}
+
+export const SILENCE_MILLISECONDS = 4000;
+const LOST = "The kernel never confirmed that. Check that it was recorded.";
+
 export class Client {
-  readonly close: () => void;
-  // Every view of a widget hears every reply, so ids must differ between views and pages.
+  // Every page hears every reply, so ids must differ between pages.
   private readonly prefix = Math.random().toString(36).slice(2);
   private count = 0;
-  private readonly waiting = new Map<string, (reply: Message) => void>();
+  private readonly waiting = new Map<string, Waiting>();
   private silence: ReturnType<typeof setTimeout> | undefined;
+  private link: Link | null = null;
+  private stopListening = () => {};
 
-  constructor(
-    private readonly link: Link,
-    private readonly listener: Listener,
-  ) {
-    this.close = link.listen((message) => this.receive(message));
+  constructor(private readonly listener: Listener) {}
+
+  /** Replies that were due on the old link will never be heard. */
+  connect(link: Link | null): void {
+    this.stopListening();
+    for (const id of [...this.waiting.keys()]) this.settle({ id, result: null, error: null });
+    this.watch();
+    this.link = link;
+    this.stopListening = link?.listen((message) => this.receive(message)) ?? (() => {});
   }
 
-  request(action: string, args: object, stamp?: string): Promise<Message> {
+  /** `settle` runs before the next message is read, so that no state is seen half changed. */
+  request(action: string, args: object, ordered: boolean, settle: Waiting["settle"]): void {
     const id = `${this.prefix}-${this.count++}`;
-    // A kernel that is at work on an earlier request can't confirm this one yet.
-    if (this.waiting.size === 0) this.expect("receipt");
-    return new Promise((resolve) => {
-      this.waiting.set(id, resolve);
-      try {
-        this.link.send({ id, action, args, stamp });
-      } catch {
-        this.listener.onSilence(true);
-      }
-    });
-  }
-
-  private expect(what: keyof typeof PATIENCE_MILLISECONDS): void {
-    clearTimeout(this.silence);
-    this.silence = setTimeout(() => this.listener.onSilence(true), PATIENCE_MILLISECONDS[what]);
-  }
-
-  private receive(message: Message): void {
-    clearTimeout(this.silence);
-    this.listener.onSilence(false);
-    if (message.frame) this.listener.onFrame(message.frame);
-    if (message.stale) this.listener.onStale();
-    if (message.id !== undefined && this.waiting.has(message.id)) this.settle(message);
-    if (this.waiting.size > 0) this.expect(message.received ? "result" : "receipt");
-  }
-
-  /** The kernel answers in order, so an earlier request that is still waiting was lost. */
-  private settle(reply: Message): void {
-    for (const [id, resolve] of this.waiting) {
-      this.waiting.delete(id);
-      resolve(id === reply.id ? reply : { error: "A request to the kernel was lost." });
-      if (id === reply.id) break;
+    this.waiting.set(id, { settle, ordered, received: false });
+    if (this.silence === undefined) this.watch();
+    try {
+      this.link?.send({ id, action, args } as Request);
+    } catch {
+      this.listener.onSilence(true);
     }
+  }
+
+  private receive(message: Partial<Message>): void {
+    this.listener.onSilence(false);
+    this.listener.onMessage(message);
+    const acknowledged = this.waiting.get(message.received ?? "");
+    if (acknowledged) acknowledged.received = true;
+    const { reply } = message;
+    if (reply && this.waiting.get(reply.id)?.ordered) {
+      for (const [id, { ordered }] of this.waiting) {
+        if (id === reply.id) break;
+        if (ordered) this.settle({ id, result: null, error: LOST });
+      }
+    }
+    if (reply) this.settle(reply);
+    this.watch();
+  }
+
+  private settle(reply: Reply): void {
+    const waiting = this.waiting.get(reply.id);
+    this.waiting.delete(reply.id);
+    waiting?.settle(reply);
+  }
+
+  private watch(): void {
+    clearTimeout(this.silence);
+    const due = [...this.waiting.values()].some(({ received }) => !received);
+    this.silence = due
+      ? setTimeout(() => this.listener.onSilence(true), SILENCE_MILLISECONDS)
+      : undefined;
   }
 }

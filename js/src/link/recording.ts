@@ -1,61 +1,75 @@
 /** Stands in for the kernel in an exported page. */
 
-import { shadesAfter } from "../state/scene";
-import type { Chart, Frame, Link, Message, Request } from "./types";
-import { unpack } from "./wire";
+import { type Painted, patched } from "../state/shades";
+import type { Link, Request } from "./client";
+import type { MapUpdate, Message, Recording } from "./protocol";
 
-export interface Recording {
-  content: unknown;
-  buffers: string[];
-  plotly: string;
-}
+export function recordingLink({ frames, charts, constants, layout }: Recording): Link {
+  const last = frames.length - 1;
+  let [shown, playing, pace] = [last, false, frames[0].status.pace];
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  let receive: (message: Partial<Message>) => void = () => {};
 
-export function recordingLink(recording: Recording): Link {
-  const buffers = recording.buffers.map((text) =>
-    Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0)),
-  );
-  const { frames, charts } = unpack(recording.content, buffers) as {
-    frames: Frame[];
-    charts: Chart[];
-  };
-  let shown = frames.length - 1;
-  let receive: (message: Message) => void = () => {};
+  function wholeMaps(): MapUpdate[] {
+    const maps = new Map<number, Painted>();
+    for (const update of frames.slice(0, shown + 1).flatMap((frame) => frame.maps)) {
+      const painted = patched(maps.get(update.track), update);
+      if (painted) maps.set(update.track, painted);
+    }
+    const whole = { base: null, rows: null, spread: null };
+    return [...maps.values()].map(({ update, shades }) => ({ ...update, ...whole, shades }));
+  }
 
-  function wholeFrame(index: number): Frame {
-    const panes = frames[index].panes.map((pane, place) => ({
-      ...pane,
-      patch: undefined,
-      shades: frames
-        .slice(0, index + 1)
-        .reduce<Uint16Array>((so, frame) => shadesAfter(so, frame.panes[place]), new Uint16Array()),
-    }));
-    return { ...frames[0], ...frames[index], base: null, panes };
+  function show(index: number): Partial<Message> {
+    const from = shown;
+    shown = Math.min(Math.max(index, 0), last);
+    playing &&= shown < last;
+    clearTimeout(timer);
+    if (playing) timer = setTimeout(() => receive(show(shown + 1)), Math.max(1000 * pace, 30));
+    const maps = shown === from + 1 ? frames[shown].maps : wholeMaps();
+    return { status: { ...frames[shown].status, playing, pace }, maps };
   }
 
   /** Not every step is recorded, so round in the direction of travel. */
-  function seek(step: number | null): Frame {
-    const from = shown;
-    const wanted = Math.min(step ?? Infinity, frames[0].phases.length);
-    shown =
-      wanted > frames[from].step
-        ? frames.findIndex((frame) => frame.step >= wanted)
-        : frames.findLastIndex((frame) => frame.step <= Math.max(wanted, 0));
-    return shown === from + 1 ? frames[shown] : wholeFrame(shown);
+  function frameAt(step: number | null): number {
+    if (step === null || step >= frames[last].status.step) return last;
+    return step > frames[shown].status.step
+      ? frames.findIndex((frame) => frame.status.step >= step)
+      : frames.findLastIndex((frame) => frame.status.step <= step);
   }
 
-  function answer({ action, args }: Request): Message {
-    if (action === "seek") return { frame: seek((args as { step: number | null }).step) };
-    if (action === "hello") return { frame: wholeFrame(shown) };
-    if (action === "charts") return { result: charts };
-    if (action === "plotly") return { result: new TextEncoder().encode(recording.plotly) };
-    return {};
+  function act(request: Request): Partial<Message> {
+    switch (request.action) {
+      case "hello":
+        return { ...show(shown), constants, layout };
+      case "seek":
+        playing = false;
+        return show(frameAt(request.args.step));
+      case "seek_by":
+        playing = false;
+        return show(shown + request.args.steps);
+      case "play":
+        [playing, pace] = [request.args.playing, request.args.pace ?? pace];
+        return show(playing && shown === last ? 0 : shown);
+      default:
+        return {};
+    }
+  }
+
+  function result({ action, args }: Request): unknown {
+    if (action !== "chart") return null;
+    return charts.find(({ track, chart }) => track === args.track && chart.name === args.name)
+      ?.chart;
   }
 
   return {
-    send: (request) => queueMicrotask(() => receive({ id: request.id, ...answer(request) })),
+    send(request) {
+      const reply = { id: request.id, result: result(request), error: null };
+      queueMicrotask(() => receive({ ...act(request), reply }));
+    },
     listen(listener) {
       receive = listener;
-      return () => {};
+      return () => clearTimeout(timer);
     },
   };
 }

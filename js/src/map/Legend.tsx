@@ -1,80 +1,118 @@
-import { Swatch } from "../card/parts";
-import { useView } from "../state/hooks";
-import { leadOf } from "../state/scene";
-import { colour } from "../state/theme";
+import { Swatch } from "../card/pieces";
+import { Select } from "../controls";
+import type { TrackStatus } from "../link/protocol";
+import { useWidget } from "../state/hooks";
+import { letterOf } from "../state/status";
+import { shadeColour } from "../state/theme";
 
-const MOST_CLASSES = 12;
-const LARGEST_LISTED = 4;
+const MOST_LISTED = 6;
 
-export function Legend() {
-  const { session, scene, ui } = useView();
-  const special = scene.panes.find((pane) => pane.legend.caption);
-  const legend = ui.overlay?.legend ?? (special ?? leadOf(scene)).legend;
-  const captions = scene.panes.map(
-    (pane, index) => ((ui.overlay?.pane === index && ui.overlay.legend) || pane.legend).caption,
+/** One line: what the colours mean, and the menu of layers. */
+export function Legend({ tracks }: { tracks: TrackStatus[] }) {
+  const { store, status, shared, constants, ui } = useWidget();
+  const legends = tracks.flatMap(({ id }) => store.maps.get(id)?.update.legend ?? []);
+  const legend = legends.find(({ hues }) => hues !== "belief") ?? legends[0];
+  if (status.blind || !legend) return <div class="lw-legend" />;
+
+  const replaced = !!(shared.stage ?? shared.trial) && tracks.length === 1;
+  const { hues, gap, keys, ramp } = replaced
+    ? { hues: shared.stage ? "belief" : "classes", gap: "unreached", keys: [], ramp: null }
+    : legend;
+  const { classes } = tracks.find(({ id }) => id === status.lead) ?? tracks[0];
+  const listed = hues !== "other" && ui.view !== "label" && classes.length <= MOST_LISTED;
+  const { levels, fades, quantity_slot, class_slots } = constants;
+  const colour = (shade: number) => shadeColour(constants, ui.theme, shade);
+  const dot = (shade: number) => <i class="lw-swatch" style={{ background: colour(shade) }} />;
+  const firsts = (classes.length ? classes.slice(0, 2) : [{ id: 0 }]).map(
+    ({ id }) => (id % class_slots) * levels,
   );
-  const classes = legend.classes ? leadOf(scene).classes : [];
-  const listed =
-    classes.length > MOST_CLASSES
-      ? classes.toSorted((a, b) => b.predicted - a.predicted).slice(0, LARGEST_LISTED)
-      : classes;
-  const ramp = (slot: number) => {
-    const stops = [0, 1, 2, 3].map((stop) => colour(scene.constants, ui.theme, slot, stop / 3));
-    return <i style={{ background: `linear-gradient(90deg,${stops})` }} />;
-  };
-  const slots = legend.classes
-    ? listed.slice(0, 2).map((c) => c.slot)
-    : [scene.constants.quantitySlot];
+  const stops = [0, 1, 2, 3].map(
+    (i) => quantity_slot * levels + Math.round((i * (levels - 1)) / 3),
+  );
 
   return (
     <div class="lw-legend">
-      <div class="lw-keys" data-many={listed.length < classes.length}>
-        {listed.map(({ name, slot }) => (
-          <button
-            type="button"
-            key={slot}
-            aria-pressed={ui.only === slot}
-            title="Show only this class"
-            onClick={() => session.set({ only: ui.only === slot ? null : slot })}
-          >
-            <Swatch slot={slot} />
-            <span class="lw-name">{name}</span>
-          </button>
-        ))}
-        {listed.length < classes.length && <span>and {classes.length - listed.length} more</span>}
-      </div>
       <div class="lw-keys">
-        {legend.high && slots.length > 0 && (
+        {listed &&
+          classes.map(({ id, name }) => (
+            <button
+              type="button"
+              key={id}
+              aria-pressed={shared.only === id}
+              title="Show only this class"
+              onClick={() => store.set({ only: shared.only === id ? null : id })}
+            >
+              <Swatch id={id} />
+              <span class="lw-name">{name}</span>
+            </button>
+          ))}
+        {keys.map(({ label, shade }) => (
+          <span key={shade}>
+            {dot(shade)}
+            <span class="lw-name">{label}</span>
+          </span>
+        ))}
+        {ramp && (
           <span>
-            {legend.low}
-            <span class="lw-ramp">{slots.map(ramp)}</span>
-            {legend.high}
+            {ramp.low}
+            <i
+              class="lw-ramp"
+              style={{ background: `linear-gradient(90deg,${stops.map(colour)})` }}
+            />
+            {ramp.high}
           </span>
         )}
-        {legend.faint && (
+        {gap && (
           <span>
-            <i class="lw-mark-faint" />
-            {legend.faint}
+            <i class="lw-mark-gap" />
+            {gap}
           </span>
         )}
-        {!scene.blind && (
+        {hues === "belief" && (
           <>
-            <span>
-              <i class="lw-mark-answered" />
-              answered
+            <span title="Little of any answer arrives">
+              <span class="lw-swatches">{firsts.map((first) => dot(first + levels - fades))}</span>
+              faint
             </span>
-            <span>
-              <i class="lw-mark-asked" />
-              asked
+            <span title="Two classes pull almost equally">
+              {dot(firsts[0] + fades - 1)}
+              contested
             </span>
           </>
         )}
+        <span>
+          <i class="lw-mark-answered" />
+          answered
+        </span>
+        <span>
+          <i class="lw-mark-asked" />
+          asked
+        </span>
       </div>
-      <div class="lw-captions">
-        {(new Set(captions).size > 1 ? captions : captions.slice(0, 1)).map((caption, index) => (
-          <p key={index}>{caption}</p>
-        ))}
-      </div>
+      {ui.view !== "label" && <LayerMenu />}
     </div>
+  );
+}
+
+/** While a stage or a trial is on a map, the menu names that, and choosing a layer ends it. */
+export function LayerMenu() {
+  const { store, status, shared, shows } = useWidget();
+  if (!shows("layers") || status.blind) return null;
+  const replaced = status.tracks.find(({ id }) => id === (shared.stage ?? shared.trial)?.track);
+  const layers = status.layers
+    .filter((layer) => shows("truth") || !layer.needs_truth || layer.name === status.layer)
+    .map(({ name, title }) => [name, title] as const);
+  const letter = replaced && letterOf(status, replaced);
+  const instead = `${shared.stage ? "A diffusion stage" : "A trial"}${letter ? ` on ${letter}` : ""}`;
+  return (
+    <Select
+      label="Layer"
+      value={replaced ? "" : status.layer}
+      options={replaced ? [["", instead], ...layers] : layers}
+      onChoose={(layer) => {
+        store.set({ stage: null, trial: null });
+        store.steer("set_layer", { layer });
+      }}
+    />
   );
 }

@@ -1,19 +1,19 @@
-import { IconButton } from "../chrome/controls";
-import { useView } from "../state/hooks";
-import { shows } from "../state/scene";
+import { IconButton } from "../controls";
+import { useWidget } from "../state/hooks";
+import { inGame } from "../state/status";
 
 export function MapButtons() {
-  const { session, scene, ui } = useView();
+  const { store, status, shared, shows } = useWidget();
   return (
     <div class="lw-map-buttons">
-      <IconButton icon="plus" label="Zoom in" onClick={() => session.camera.zoomBy(2)} />
-      <IconButton icon="fit" label="Zoom to fit" onClick={() => session.camera.reset()} />
-      {shows(scene, "lasso") && !scene.blind && scene.mode !== "game" && (
+      <IconButton icon="plus" label="Zoom in" onClick={() => store.camera.zoomBy(2)} />
+      <IconButton icon="fit" label="Zoom to fit" onClick={() => store.camera.reset()} />
+      {shows("lasso") && !status.blind && !inGame(status) && (
         <IconButton
           icon="lasso"
           label="Lasso a region"
-          pressed={ui.lasso}
-          onClick={() => session.set({ lasso: !ui.lasso })}
+          pressed={shared.lasso}
+          onClick={() => store.set({ lasso: !shared.lasso })}
         />
       )}
     </div>

@@ -1,53 +1,57 @@
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { ClassPicker } from "../card/ClassPicker";
-import type { Edges } from "../link/types";
-import { useLookup, useView } from "../state/hooks";
-import { shows } from "../state/scene";
+import type { TrackStatus } from "../link/protocol";
+import { packMask } from "../link/wire";
+import { useWidget } from "../state/hooks";
+import { canAnswer, inGame, leadOf } from "../state/status";
 import { MapCanvas } from "./canvas";
 import { type Point, rowsInside } from "./geometry";
-import { LayoutBadge } from "./LayoutBadge";
 import { MapButtons } from "./MapButtons";
+import { MapState } from "./MapState";
+import { anchors } from "./names";
+import { usePicture } from "./picture";
 import { beside, place } from "./placing";
 import { Tooltip } from "./Tooltip";
 
-const WAVE_MILLISECONDS = { alone: 280, beside: 1100 };
+const WAVE_MILLISECONDS = { teach: 900, label: 250, debug: 250 };
+// More classes than this don't fit the legend, so their names go on the map.
+const MOST_UNNAMED = 6;
 
-export function MapView({ index }: { index: number }) {
-  const { session, scene, ui } = useView();
-  const pane = scene.panes[index];
+export function MapView({ track }: { track: TrackStatus }) {
+  const { store, status, shared, layout, constants, ui, setUi, shows } = useWidget();
   const canvas = useRef<HTMLCanvasElement>(null);
   const ring = useRef<HTMLDivElement>(null);
   const popover = useRef<HTMLDivElement>(null);
   const ticker = useRef<HTMLDivElement>(null);
   const map = useRef<MapCanvas | null>(null);
+  const lassoed = useRef(false);
   const [hover, setHover] = useState<{ row: number; at: Point } | null>(null);
 
-  const overlay = ui.overlay?.pane === index ? ui.overlay : null;
-  const shades = overlay?.shades?.length === scene.n ? overlay.shades : pane.shades;
-  const graphKey = JSON.stringify([pane.settings, scene.stamp.split(":")[0]]);
-  const graph = useLookup<Edges>("edges", scene.layer === "edges" ? { pane: index } : null, {
-    key: graphKey,
-  });
-  const emphasis = useMemo(() => {
-    if (ui.region || ui.found || ui.only === null) return ui.region ?? ui.found;
-    return Uint8Array.from(
-      shades,
-      (shade) => +(Math.floor(shade / scene.constants.levels) === ui.only),
-    );
-  }, [ui.region, ui.found, ui.only, shades]);
-  // In a shared run only the lead asks; a ring on the other maps would be a question never put.
-  const asks =
-    scene.mode === "shared" && pane.role !== "branch" && !scene.panes.some((p) => p.role);
-  const query = asks ? scene.panes[scene.lead].query : pane.query;
+  const { legend, painted, ...ground } = usePicture(track);
+  const { card } = store;
+  const selected = status.selected?.row ?? null;
+  // The page may have moved on to a card that the kernel's status doesn't name yet.
+  const followsCard = track.query !== null && track.query === status.card?.row;
+  const query = followsCard && card && card.row !== selected ? card.row : track.query;
+  const named =
+    legend?.hues !== "other" && (ui.view === "label" || track.classes.length > MOST_UNNAMED);
+  const places = useMemo(
+    () =>
+      named
+        ? anchors(layout.positions, ground.shades, constants.levels, constants.class_slots)
+        : null,
+    [named, layout, ground.shades],
+  );
 
   useLayoutEffect(() => {
     if (!canvas.current) return;
-    const drawing = new MapCanvas(canvas.current, session.camera, (wave) => {
+    const drawing = new MapCanvas(canvas.current, store.camera, (wave) => {
       place(ring.current, drawing.ring()?.at);
-      const row = session.card?.row;
-      if (row !== undefined) beside(popover.current, drawing.locate(row));
+      if (store.card) beside(popover.current, drawing.locate(store.card.row));
       if (ticker.current) {
-        ticker.current.textContent = wave ? `diffusion step ${wave.step} of ${wave.spread.t}` : "";
+        ticker.current.textContent = wave
+          ? `diffusion step ${wave.step} of ${wave.spread.most}`
+          : "";
       }
     });
     map.current = drawing;
@@ -55,48 +59,48 @@ export function MapView({ index }: { index: number }) {
   }, []);
 
   useLayoutEffect(() => {
-    const unhurried = WAVE_MILLISECONDS[scene.panes.length > 1 ? "beside" : "alone"];
-    map.current?.show({
-      positions: scene.positions,
-      layout: scene.layout.kind,
-      pane,
-      shades,
-      emphasis: overlay?.emphasis?.length === scene.n ? overlay.emphasis : emphasis,
-      edges: overlay?.edges ?? graph ?? null,
-      alertEdges: !!overlay?.alert,
-      query,
-      selected: ui.selected,
-      shadedAnswers: scene.layer === "order",
-      lasso: ui.lasso,
-      waveMilliseconds: ui.playing ? Math.min(unhurried, 0.9 * ui.pace) : unhurried,
-      constants: scene.constants,
-      theme: ui.theme,
-    });
-    if (popover.current) map.current?.invalidate();
+    if (!map.current) return;
+    const unhurried = WAVE_MILLISECONDS[ui.view];
+    map.current.lasso = shared.lasso;
+    map.current.show(
+      { ...ground, layout, constants, theme: ui.theme },
+      {
+        track,
+        query,
+        selected,
+        spotlight: shared.spotlight?.track === track.id ? shared.spotlight : null,
+        anchors: places,
+        shadedAnswers: legend?.hues === "other" && status.layer === "order",
+      },
+      painted,
+      status.playing ? Math.min(unhurried, 900 * status.pace) : unhurried,
+    );
   });
 
   useLayoutEffect(() => {
-    if (ui.selected !== null && index === scene.lead) map.current?.reveal(ui.selected);
-  }, [ui.selected]);
+    if (selected !== null) map.current?.reveal(selected);
+  }, [selected]);
 
   const pointOf = (event: MouseEvent): Point => [event.offsetX, event.offsetY];
-  const interactive = !scene.replay && !scene.blind;
+  const interactive = !status.replay && !status.blind;
+  const inspecting = shared.spotlight !== null || ui.tool === "inspect";
 
   function onClick(event: MouseEvent) {
     if (!interactive || event.shiftKey || lassoed.current) return;
     const row = map.current?.rowAt(pointOf(event)) ?? null;
-    if (row === null) session.deselect();
-    else if (scene.mode === "game") {
-      if (pane.role === "player" && event.detail < 2) session.commit("simulate", { row });
-    } else {
-      map.current?.reveal(row);
-      session.select(row, ui.tool === "inspect" ? null : index);
+    if (inGame(status) && !inspecting && track.role === "player") {
+      if (row !== null && event.detail < 2) store.look("simulate", { row });
+      return;
     }
+    if (row !== null) map.current?.reveal(row);
+    store.select(row);
+    const offers = row !== null && (row === query || (ui.view === "teach" && !inspecting));
+    setUi({ picker: offers ? { track: track.id, row } : null });
   }
 
-  const lassoed = useRef(false);
   function onPointerDown(event: PointerEvent) {
-    lassoed.current = interactive && shows(scene, "lasso") && (ui.lasso || event.shiftKey);
+    const allowed = interactive && shows("lasso") && !inGame(status);
+    lassoed.current = allowed && (shared.lasso || event.shiftKey);
     if (!lassoed.current || !map.current) return;
     canvas.current?.setPointerCapture(event.pointerId);
     map.current.outline = [pointOf(event)];
@@ -106,28 +110,38 @@ export function MapView({ index }: { index: number }) {
     const drawing = map.current;
     if (drawing?.outline.length) {
       drawing.outline.push(pointOf(event));
-      drawing.invalidate();
+      drawing.remark();
     }
-    const row = event.buttons || scene.blind ? null : (drawing?.rowAt(pointOf(event)) ?? null);
+    const row = event.buttons || !interactive ? null : (drawing?.rowAt(pointOf(event)) ?? null);
     if (row !== (hover?.row ?? null)) setHover(row === null ? null : { row, at: pointOf(event) });
   }
 
   function onPointerUp() {
     const drawing = map.current;
     if (!drawing?.outline.length) return;
-    const region = rowsInside(scene.positions, drawing.projection, drawing.outline);
+    const inside = rowsInside(layout.positions, drawing.projection, drawing.outline);
     drawing.outline = [];
-    drawing.invalidate();
-    session.deselect();
-    session.set({ region: region.includes(1) ? region : null, lasso: false, playing: false });
+    store.change("select_rows", { mask: packMask(inside) });
+    store.set({ lasso: false });
   }
 
+  const picking =
+    ui.picker?.track === track.id &&
+    ui.picker.row === card?.row &&
+    !store.desk.isStale(status) &&
+    canAnswer(status) &&
+    leadOf(status).classes.length > 0;
   return (
-    <div class="lw-map" data-cursor={ui.lasso ? "lasso" : hover && interactive ? "point" : "pan"}>
+    <div
+      class="lw-map"
+      data-part="map"
+      data-behind={track.behind}
+      data-cursor={shared.lasso ? "lasso" : hover ? "point" : "pan"}
+    >
       <canvas
         ref={canvas}
         role="img"
-        aria-label={`Map of ${scene.n} rows for ${pane.title}. Arrow keys move between points.`}
+        aria-label={`Map of ${status.n} rows for ${track.title}. Arrow keys move between points.`}
         onClick={onClick}
         onPointerDown={onPointerDown}
         onPointerMove={onPointerMove}
@@ -135,16 +149,16 @@ export function MapView({ index }: { index: number }) {
         onPointerLeave={() => setHover(null)}
         onWheel={() => setHover(null)}
       />
-      {query !== null && <div ref={ring} key={query} class="lw-ring" data-row={query} />}
-      {scene.panes.length > 1 && <div ref={ticker} class="lw-ticker" />}
-      {index === 0 && <LayoutBadge />}
-      {index === scene.panes.length - 1 && <MapButtons />}
-      {ui.picker === index && session.card ? (
+      {query !== null && <div ref={ring} key={query} class="lw-ring" data-asked={query} />}
+      {ui.view === "teach" && <div ref={ticker} class="lw-ticker" />}
+      <MapButtons />
+      <MapState track={track} caption={legend?.caption ?? ""} />
+      {picking ? (
         <div ref={popover} class="lw-popover">
-          <ClassPicker compact />
+          <ClassPicker shape="popover" />
         </div>
       ) : (
-        hover && hover.row < scene.n && <Tooltip pane={index} row={hover.row} at={hover.at} />
+        hover && hover.row < status.n && <Tooltip track={track} row={hover.row} at={hover.at} />
       )}
     </div>
   );

@@ -7,19 +7,28 @@ export interface Dots {
   shades: Uint16Array;
   /** RGB for each shade. */
   palette: Uint8Array;
-  faintShade: number;
+  gapShade: number;
   /** If given, the rows with a 0 here recede. */
   emphasis: Uint8Array | null;
   background: [number, number, number];
 }
 
-const FAINT_SIZE = 0.38;
+const GAP_SIZE = 0.38;
 const RECEDED_OPACITY = 0.24;
 
 const pixel = (red: number, green: number, blue: number): number =>
   0xff000000 | (blue << 16) | (green << 8) | red;
 
-function colours({ palette, background }: Dots, opacity: number): Int32Array {
+const tables = new WeakMap<Uint8Array, Record<number, Int32Array>>();
+
+function colours(dots: Dots, opacity: number): Int32Array {
+  const known = tables.get(dots.palette) ?? {};
+  tables.set(dots.palette, known);
+  known[opacity] ??= mixedColours(dots, opacity);
+  return known[opacity];
+}
+
+function mixedColours({ palette, background }: Dots, opacity: number): Int32Array {
   const mixed = (shade: number, channel: number) =>
     opacity * palette[3 * shade + channel] + (1 - opacity) * background[channel];
   return new Int32Array(palette.length / 3).map((_, shade) =>
@@ -54,13 +63,13 @@ export class DotPainter {
       this.image = new ImageData(width, height);
     }
     const pixels = new Int32Array(this.image.data.buffer).fill(pixel(...dots.background));
-    const { positions, shades, faintShade, emphasis } = dots;
+    const { positions, shades, gapShade, emphasis } = dots;
     const [scale, left, bottom] = [at.scale, at.left + margin + 0.5, at.bottom + margin + 0.5];
 
-    function pass(table: Int32Array, faint: boolean, emphasised: number, size: number): void {
+    function pass(table: Int32Array, gaps: boolean, emphasised: number, size: number): void {
       const stamp = disc(size, width);
       for (let row = 0; row < shades.length; row++) {
-        if ((shades[row] === faintShade) !== faint) continue;
+        if ((shades[row] === gapShade) !== gaps) continue;
         if (emphasis !== null && emphasis[row] !== emphasised) continue;
         const x = (left + scale * positions[2 * row]) | 0;
         const y = (bottom - scale * positions[2 * row + 1]) | 0;
@@ -75,7 +84,7 @@ export class DotPainter {
       }
     }
 
-    const [full, small] = [colours(dots, 1), Math.max(FAINT_SIZE * radius, Math.min(radius, 0.9))];
+    const [full, small] = [colours(dots, 1), Math.max(GAP_SIZE * radius, Math.min(radius, 0.9))];
     if (emphasis) {
       const receded = colours(dots, RECEDED_OPACITY);
       pass(receded, true, 0, small);

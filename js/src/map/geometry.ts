@@ -17,7 +17,7 @@ export interface Bounds {
   height: number;
 }
 
-const PADDING = 14;
+const PADDING = 8;
 const CENTRE = 65535 / 2;
 
 /** Positions come centred, so their size is all that a fit needs. */
@@ -95,3 +95,13 @@ export function rowsInside(positions: Uint16Array, at: Projection, outline: Poin
     );
   });
 }
+
+export const scaled = ({ scale, left, bottom }: Projection, by: number): Projection => ({
+  scale: scale * by,
+  left: left * by,
+  bottom: bottom * by,
+});
+
+/** The usual gap between points, in the units of their positions. */
+export const spacingOf = ({ width, height }: Bounds, n: number): number =>
+  Math.sqrt((width * height) / n);

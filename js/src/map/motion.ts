@@ -1,6 +1,6 @@
 /** The map's two animations. Each gives what to draw at a moment, until it is `over`. */
 
-import type { Patch } from "../link/types";
+import type { MapUpdate, Spread } from "../link/protocol";
 
 const GLIDE_MILLISECONDS = 900;
 const MOST_GLIDING = 200_000;
@@ -33,22 +33,29 @@ export class Wave {
 
   constructor(
     private readonly before: Uint16Array,
-    private readonly patch: Patch,
-    readonly spread: NonNullable<Patch["spread"]>,
+    private readonly patch: MapUpdate,
+    readonly spread: Spread,
     private readonly milliseconds: number,
   ) {}
 
   get step(): number {
-    return 1 + Math.floor((this.spread.t * (performance.now() - this.began)) / this.milliseconds);
+    return (
+      1 + Math.floor((this.spread.most * (performance.now() - this.began)) / this.milliseconds)
+    );
+  }
+
+  /** In milliseconds. */
+  get untilNextStep(): number {
+    return this.began + (this.step * this.milliseconds) / this.spread.most - performance.now();
   }
 
   get over(): boolean {
-    return this.step > this.spread.t;
+    return this.step > this.spread.most;
   }
 
   shades(): Uint16Array {
     const [shades, step] = [this.before.slice(), this.step];
-    this.patch.rows.forEach((row, i) => {
+    this.patch.rows?.forEach((row, i) => {
       if (this.spread.hops[i] <= step) shades[row] = this.patch.shades[i];
     });
     return shades;

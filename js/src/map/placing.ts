@@ -2,6 +2,8 @@
 
 import type { Point } from "./geometry";
 
+const [GAP, MARGIN] = [18, 4];
+
 export function place(element: HTMLElement | null, at: Point | undefined): void {
   if (element && at) Object.assign(element.style, { left: `${at[0]}px`, top: `${at[1]}px` });
 }
@@ -11,6 +13,12 @@ export function beside(element: HTMLElement | null, [x, y]: Point): void {
   if (!element) return;
   const { clientWidth, clientHeight } = element.parentElement ?? element;
   const { offsetWidth: width, offsetHeight: height } = element;
-  const left = x + 22 + width < clientWidth ? x + 22 : Math.max(4, x - 22 - width);
-  place(element, [left, Math.max(4, Math.min(y - height / 2, clientHeight - height - 4))]);
+  const held = (at: number, room: number) => Math.max(MARGIN, Math.min(at, room - MARGIN));
+  const top = held(y - height / 2, clientHeight - height);
+  if (x + GAP + width < clientWidth) place(element, [x + GAP, top]);
+  else if (x - GAP - width > 0) place(element, [x - GAP - width, top]);
+  else {
+    const below = y < clientHeight / 2 ? y + GAP : y - GAP - height;
+    place(element, [held(x - width / 2, clientWidth - width), held(below, clientHeight - height)]);
+  }
 }

@@ -1,21 +1,26 @@
 import { useRef, useState } from "preact/hooks";
-import { Swatch } from "../card/parts";
-import { Slider } from "../chrome/controls";
+import { Swatch } from "../card/pieces";
+import { Slider } from "../controls";
 import { plural } from "../state/format";
-import { useView } from "../state/hooks";
-import { colour } from "../state/theme";
+import { useWidget } from "../state/hooks";
+import type { Store } from "../state/store";
+import { classColour } from "../state/theme";
 
 /** x and y from 0 to 1, y upwards, and a class. */
-export type Dot = [number, number, number];
+type Dot = [number, number, number];
 
 const CLASSES = [0, 1, 2, 3];
 const MOST_DOTS = 5000;
 const DOTS_A_DAB = 4;
 const DAB_SPACING = 0.012;
 
-export function DrawingPad({ onUse }: { onUse(dots: Dot[]): void }) {
-  const { scene, ui } = useView();
-  const [dots, setDots] = useState<Dot[]>([]);
+// A drawing outlasts its tool, so that it can be tried and then added to.
+const drawings = new WeakMap<Store, Dot[]>();
+
+export function DrawingPad() {
+  const { store, constants, ui, setUi } = useWidget();
+  const [dots, setDots] = useState(drawings.get(store) ?? []);
+  drawings.set(store, dots);
   const [ink, setInk] = useState<number | "erase">(0);
   const [width, setWidth] = useState(5);
   const last = useRef<[number, number] | null>(null);
@@ -64,7 +69,7 @@ export function DrawingPad({ onUse }: { onUse(dots: Dot[]): void }) {
         {CLASSES.map((number) => (
           <path
             key={number}
-            stroke={colour(scene.constants, ui.theme, number)}
+            stroke={classColour(constants, ui.theme, number)}
             stroke-width={0.014}
             stroke-linecap="round"
             d={dots.map(([x, y, label]) => (label === number ? `M${x} ${1 - y}h0` : "")).join("")}
@@ -72,7 +77,7 @@ export function DrawingPad({ onUse }: { onUse(dots: Dot[]): void }) {
         ))}
       </svg>
       <div>
-        <p>Drag to spray points. Their colour is the truth, which only the oracle knows.</p>
+        <p class="lw-hint">Drag to spray points. Their colour is the truth.</p>
         <div class="lw-choices">
           {[...CLASSES, "erase" as const].map((choice) => (
             <button
@@ -82,8 +87,8 @@ export function DrawingPad({ onUse }: { onUse(dots: Dot[]): void }) {
               aria-pressed={ink === choice}
               onClick={() => setInk(choice)}
             >
-              {choice !== "erase" && <Swatch slot={choice} />}
-              {choice === "erase" ? choice : `class ${choice}`}
+              {choice !== "erase" && <Swatch id={choice} />}
+              {choice}
             </button>
           ))}
         </div>
@@ -93,7 +98,10 @@ export function DrawingPad({ onUse }: { onUse(dots: Dot[]): void }) {
             type="button"
             class="lw-button lw-primary"
             disabled={!dots.length}
-            onClick={() => onUse(dots)}
+            onClick={() => {
+              setUi({ tool: null });
+              store.change("change_setup", { preset: "drawn", drawing: dots });
+            }}
           >
             Use {plural(dots.length, "point")}
           </button>

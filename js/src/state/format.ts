@@ -13,6 +13,6 @@ export function percent(share: number, digits = 0): string {
 
 export function figure(value: number): string {
   const text =
-    value === 0 || Math.abs(value) >= 0.01 ? value.toPrecision(3) : value.toExponential(1);
+    value === 0 || Math.abs(value) >= 0.001 ? value.toPrecision(3) : value.toExponential(1);
   return value === 0 ? "0" : text.replaceAll("-", "−");
 }

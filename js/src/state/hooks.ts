@@ -1,80 +1,100 @@
 import { createContext, type RefObject } from "preact";
 import { useContext, useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
-import { type Scene, stepKey } from "./scene";
-import type { Overlay, Session, Ui } from "./session";
+import type { OwnPanel } from "../link/kernel";
+import type { Constants, Layout, Lookups, Options, Status } from "../link/protocol";
+import { revisionOf } from "./status";
+import type { Shared, Store } from "./store";
+import type { Theme } from "./theme";
 
-export interface View {
-  session: Session;
-  scene: Scene;
-  ui: Ui;
+/** What the person is doing in one widget alone. */
+export interface Ui {
+  view: Options["view"];
+  theme: Theme;
+  tool: string | null;
+  /** The map that the tools work on. */
+  subject: number | null;
+  /** Where the classes are offered beside a point. */
+  picker: { track: number; row: number } | null;
+  typing: boolean;
+  menu: boolean;
+  panels: OwnPanel[];
 }
 
-export const ViewContext = createContext<View | null>(null);
+export interface Widget {
+  store: Store;
+  status: Status;
+  layout: Layout;
+  constants: Constants;
+  shared: Shared;
+  options: Options;
+  root: HTMLElement;
+  ui: Ui;
+  setUi(changes: Partial<Ui>): void;
+  shows(part: string): boolean;
+}
 
-export function useView(): View {
-  const view = useContext(ViewContext);
-  if (!view) throw new Error("A view needs a scene.");
-  return view;
+export const WidgetContext = createContext<Widget | null>(null);
+
+export function useWidget(): Widget {
+  const widget = useContext(WidgetContext);
+  if (!widget) throw new Error("A part needs a widget round it.");
+  return widget;
 }
 
 interface LookupOptions {
-  /** Look again when this changes. By default, whenever the step on show does. */
+  /** Look again when this changes. By default, whenever a result or the step on show does. */
   key?: string;
   /** Wait this long first, so that the map is painted and quick changes merge. */
   delay?: number;
 }
 
 /** The kernel's answer to a question, kept fresh. Null `args` asks nothing. One request at a time. */
-export function useLookup<T>(
-  action: string,
-  args: object | null,
-  options: LookupOptions = {},
-): T | undefined {
-  const { session, scene } = useView();
-  const [result, setResult] = useState<T>();
-  const state = useRef({ args, busy: false, again: false });
-  state.current.args = args;
-  const wanted = JSON.stringify([options.key ?? stepKey(scene), args]);
+export function useLookup<Name extends keyof Lookups>(
+  action: Name,
+  args: Lookups[Name]["args"] | null,
+  { key, delay = 0 }: LookupOptions = {},
+): NonNullable<Lookups[Name]["result"]> | undefined {
+  const { store, status } = useWidget();
+  const [result, setResult] = useState<NonNullable<Lookups[Name]["result"]>>();
+  const now = useRef({ action, args, busy: false, again: false, open: true }).current;
+  Object.assign(now, { action, args });
+  const wanted = JSON.stringify([key ?? revisionOf(status), status.stopped, action, args]);
 
   useEffect(() => {
-    const now = state.current;
     async function look() {
       now.busy = true;
-      while (now.again) {
-        if (options.delay) await new Promise((resume) => setTimeout(resume, options.delay));
+      while (now.again && now.open) {
+        if (delay) await new Promise((resume) => setTimeout(resume, delay));
         now.again = false;
-        const answer = now.args ? await session.ask<T>(action, now.args) : undefined;
-        setResult(now.args ? answer : undefined);
+        const matters = () => now.open && !now.again;
+        const asked = now.open && now.args;
+        setResult(asked ? await store.look(now.action, asked, matters) : undefined);
       }
       now.busy = false;
     }
-    now.again = true;
+    Object.assign(now, { again: true, open: true });
     if (!now.busy) look();
     return () => {
-      now.again = false;
+      now.open = false;
     };
   }, [wanted]);
 
   return args ? result : undefined;
 }
 
-/** Show `overlay` on its map for as long as the calling tool is open. */
-export function useOverlay(overlay: Overlay | null, source: unknown): void {
-  const { session } = useView();
-  useEffect(() => {
-    session.set({ overlay });
-    return () => session.set({ overlay: null });
-  }, [source, overlay?.pane]);
-}
-
-export function useWidth(element: RefObject<HTMLElement | null>): number {
-  const [width, setWidth] = useState(0);
+/** An element's size in pixels, and that of its type, which full screen enlarges. */
+export function useSize(element: RefObject<HTMLElement | null>) {
+  const [size, setSize] = useState({ width: 0, height: 0, em: 13 });
   useLayoutEffect(() => {
-    const measure = () => setWidth((last) => element.current?.clientWidth || last);
+    const box = element.current;
+    if (!box) return;
+    const measure = () => {
+      const em = Number.parseFloat(getComputedStyle(box).fontSize);
+      if (box.clientWidth) setSize({ width: box.clientWidth, height: box.clientHeight, em });
+    };
     const observer = new ResizeObserver(measure);
-    if (element.current) observer.observe(element.current);
-    measure();
+    observer.observe(box);
     return () => observer.disconnect();
   }, []);
-  return width;
+  return size;
 }

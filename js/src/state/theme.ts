@@ -1,4 +1,6 @@
-import type { Constants, Theme } from "../link/types";
+import type { Constants } from "../link/protocol";
+
+export type Theme = "light" | "dark";
 
 /** JupyterLab says which theme it has. Elsewhere, go by the first background behind the widget. */
 function themeAround(element: Element): Theme {
@@ -31,8 +33,11 @@ export function watchTheme(element: Element, apply: (theme: Theme) => void): () 
   };
 }
 
-/** A place on a slot's ramp, from 0 to 1, as a CSS colour. The default is the class's own colour. */
-export function colour(constants: Constants, theme: Theme, slot: number, place = 2 / 3): string {
-  const at = 3 * (slot * constants.levels + Math.round(place * (constants.levels - 1)));
-  return `rgb(${constants.palette[theme].subarray(at, at + 3).join(",")})`;
+export function shadeColour(constants: Constants, theme: Theme, shade: number): string {
+  return `rgb(${constants[theme].subarray(3 * shade, 3 * shade + 3).join(",")})`;
+}
+
+/** A class's colour at full strength. */
+export function classColour(constants: Constants, theme: Theme, id: number): string {
+  return shadeColour(constants, theme, ((id % constants.class_slots) + 1) * constants.levels - 1);
 }

@@ -2,12 +2,13 @@
 
 import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { isSecondClick } from "../card/ClassPicker";
-import { ClassSelect, EntryLine, LeadClass } from "../card/parts";
-import { IconButton, Segmented } from "../chrome/controls";
-import type { Entry } from "../link/types";
+import { ClassName, ClassSelect, EntryLine } from "../card/pieces";
+import { IconButton, isSecondClick, Segmented } from "../controls";
+import type { Listing } from "../link/protocol";
+import { packMask } from "../link/wire";
 import { count, plural } from "../state/format";
-import { useLookup, useView } from "../state/hooks";
+import { useLookup, useWidget } from "../state/hooks";
+import { classOf, leadOf } from "../state/status";
 
 interface Filter {
   page: number;
@@ -15,24 +16,22 @@ interface Filter {
   only: number | null;
 }
 
-interface Listing {
-  count: number;
-  page: number;
-  pages: number;
-  entries: Entry[];
-  found?: Uint8Array;
-}
-
 const NO_FILTER: Filter = { page: 0, text: "", only: null };
 const TYPING = { delay: 120 };
 
-export function Answers() {
-  const { session } = useView();
+/** A class that has been merged away filters nothing, and does again if that is undone. */
+function useFilter(): [Filter, (filter: Filter) => void] {
   const [filter, setFilter] = useState(NO_FILTER);
+  const known = classOf(leadOf(useWidget().status), filter.only);
+  return [known ? filter : { ...filter, only: null }, setFilter];
+}
+
+export function Answers() {
+  const { store } = useWidget();
+  const [filter, setFilter] = useFilter();
   const [doubtful, setDoubtful] = useState(false);
-  const listing = useLookup<Listing>("answers", { ...filter, doubtful }, TYPING);
-  const correct = (row: number, choice: number | null | undefined) =>
-    session.commit("answer", { answers: [[row, choice]] });
+  const listing = useLookup(doubtful ? "mistakes" : "answers", filter, TYPING);
+  const correct = (row: number, id: number | null) => id !== null && store.answerRows([[row, id]]);
 
   return (
     <>
@@ -47,7 +46,7 @@ export function Answers() {
           onChoose={(which) => setDoubtful(which === "doubtful")}
         />
       </FilterBar>
-      {doubtful && listing?.count === 0 && <p class="lw-hint">No answer contradicts the others.</p>}
+      {doubtful && listing?.total === 0 && <p class="lw-hint">No answer contradicts the others.</p>}
       <ul class="lw-list">
         {listing?.entries.map((entry) => (
           <EntryLine key={entry.row} entry={entry}>
@@ -57,7 +56,7 @@ export function Answers() {
                 class="lw-button"
                 onClick={(event) => isSecondClick(event) || correct(entry.row, entry.suggested)}
               >
-                change to <LeadClass number={entry.suggested} />
+                change to <ClassName id={entry.suggested} />
               </button>
             )}
             <ClassSelect
@@ -68,9 +67,7 @@ export function Answers() {
             <IconButton
               icon="close"
               label={`Take back the answer for row ${entry.row}`}
-              onClick={(event) =>
-                isSecondClick(event) || session.commit("retract", { row: entry.row })
-              }
+              onClick={(event) => isSecondClick(event) || store.edit("retract", { row: entry.row })}
             />
           </EntryLine>
         ))}
@@ -80,13 +77,13 @@ export function Answers() {
 }
 
 export function Find() {
-  const { session } = useView();
-  const [filter, setFilter] = useState(NO_FILTER);
+  const { store } = useWidget();
+  const [filter, setFilter] = useFilter();
   const narrowed = !!filter.text.trim() || filter.only !== null;
-  const listing = useLookup<Listing>("find", narrowed ? filter : null, TYPING);
+  const listing = useLookup("find", narrowed ? filter : null, TYPING);
   useEffect(() => {
-    session.set({ found: listing?.found ?? null });
-    return () => session.set({ found: null });
+    store.set({ found: listing?.found ?? null });
+    return () => store.set({ found: null });
   }, [listing]);
 
   return (
@@ -98,22 +95,21 @@ export function Find() {
       <ul class="lw-list">
         {listing?.entries.map((entry) => (
           <EntryLine key={entry.row} entry={entry}>
-            <LeadClass number={entry.predicted} />
+            <ClassName id={entry.predicted} />
             <span class="lw-muted lw-source">{entry.answer === null ? "" : "answered"}</span>
           </EntryLine>
         ))}
       </ul>
-      {!!listing?.count && (
+      {listing?.found && listing.total > 0 && (
         <p class="lw-line">
           <button
             type="button"
             class="lw-link"
-            onClick={() => {
-              session.deselect();
-              session.set({ region: listing.found });
-            }}
+            onClick={() =>
+              listing.found && store.change("select_rows", { mask: packMask(listing.found) })
+            }
           >
-            Label all {count(listing.count)} at once…
+            Label all {count(listing.total)} at once…
           </button>
         </p>
       )}
@@ -132,12 +128,11 @@ interface FilterBarProps {
 function FilterBar({ filter, listing, noun, onFilter, children }: FilterBarProps) {
   const turn = (by: number) => onFilter({ ...filter, page: (listing?.page ?? 0) + by });
   return (
-    <div class="lw-bar">
-      {children}
+    <div class="lw-bar lw-filter">
       <input
         type="search"
         aria-label="Search"
-        placeholder="Search the text"
+        placeholder="Search"
         value={filter.text}
         onInput={(event) => onFilter({ ...filter, page: 0, text: event.currentTarget.value })}
       />
@@ -147,7 +142,9 @@ function FilterBar({ filter, listing, noun, onFilter, children }: FilterBarProps
         value={filter.only}
         onChoose={(only) => onFilter({ ...filter, page: 0, only })}
       />
-      <span class="lw-muted lw-grow">{listing && plural(listing.count, noun)}</span>
+      <i class="lw-break" />
+      {children}
+      <span class="lw-muted lw-name lw-grow">{listing && plural(listing.total, noun)}</span>
       {listing && listing.pages > 1 && (
         <span class="lw-line">
           <IconButton

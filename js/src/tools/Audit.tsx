@@ -1,19 +1,23 @@
-import { useState } from "preact/hooks";
-import { Select } from "../chrome/controls";
-import type { Audit as AuditState } from "../link/types";
+import { useEffect, useState } from "preact/hooks";
+import { Select } from "../controls";
+import type { AuditStatus } from "../link/protocol";
 import { count, percent, plural } from "../state/format";
-import { useView } from "../state/hooks";
-import { leadOf } from "../state/scene";
+import { useWidget } from "../state/hooks";
+import { leadOf } from "../state/status";
 
 const SIZES = [20, 50, 100, 200, 400].map((size) => [String(size), `${size} rows`] as const);
 
 export function Audit() {
-  const { session, scene } = useView();
+  const { store, status, setUi, root } = useWidget();
   const [size, setSize] = useState(100);
-  const { audit, recentFlips } = scene;
-  const lead = leadOf(scene);
+  const { audits, recent_flips: recentFlips } = status;
+  const audit = audits.at(-1);
+  const lead = leadOf(status);
 
-  if (scene.blind && audit) {
+  // An audit opens this tool by itself, and its result must stay when it ends.
+  useEffect(() => setUi({ tool: "audit" }), []);
+
+  if (status.blind && audit) {
     const done = audit.checked + audit.skipped;
     return (
       <div class="lw-bar">
@@ -22,19 +26,24 @@ export function Audit() {
           {count(audit.pending)} to go. The model's guesses and the result stay hidden until the
           end.
         </span>
-        <button type="button" class="lw-button" onClick={() => session.commit("end_audit")}>
+        <button type="button" class="lw-button" onClick={() => store.edit("end_audit", {})}>
           End the audit now
         </button>
       </div>
     );
   }
   const flips = recentFlips.reduce((sum, rows) => sum + rows, 0);
-  const unknown = scene.n - lead.classes.reduce((sum, info) => sum + info.predicted, 0);
+  const unknown = status.n - lead.classes.reduce((sum, info) => sum + info.predicted, 0);
   return (
-    <div class="lw-columns">
+    <div class="lw-sections">
       <div>
         <h4>How many inferred labels are right?</h4>
-        {audit?.accuracy != null && <Verdict audit={audit} accuracy={audit.accuracy} />}
+        {audits
+          .toReversed()
+          .map(
+            (one, age) =>
+              one.accuracy !== null && <Verdict key={age} audit={one} accuracy={one.accuracy} />,
+          )}
         <p class="lw-hint">
           The asked rows are the hard ones, so they can't tell you. Answer a random sample without
           seeing the model's guesses. These answers are kept too.
@@ -49,7 +58,10 @@ export function Audit() {
           <button
             type="button"
             class="lw-button lw-primary"
-            onClick={() => session.commit("start_audit", { size })}
+            onClick={() => {
+              store.look("start_audit", { size });
+              root.focus({ preventScroll: true });
+            }}
           >
             Start an audit
           </button>
@@ -61,7 +73,7 @@ export function Audit() {
           <p>
             The last {plural(recentFlips.length, "step")} changed{" "}
             <b>{plural(Math.round(flips / recentFlips.length), "prediction")}</b> each on average,
-            of {count(scene.n)}.
+            of {count(status.n)}.
           </p>
         )}
         <p>
@@ -72,14 +84,14 @@ export function Audit() {
   );
 }
 
-function Verdict({ audit, accuracy }: { audit: AuditState; accuracy: number }) {
+function Verdict({ audit, accuracy }: { audit: AuditStatus; accuracy: number }) {
   return (
     <p class="lw-verdict">
       <b>{percent(accuracy)}</b> {count(audit.correct)} of {count(audit.checked)} were right. With
       95 % confidence, between {percent(audit.low)} and {percent(audit.high)}.
       {audit.skipped > 0 && ` The ${count(audit.skipped)} skipped widen the interval.`}
-      {audit.stepsSince > 0 &&
-        ` The labels have changed in ${plural(audit.stepsSince, "step")} since.`}
+      {audit.steps_since > 0 &&
+        ` The labels have changed in ${plural(audit.steps_since, "step")} since.`}
     </p>
   );
 }

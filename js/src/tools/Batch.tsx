@@ -1,32 +1,32 @@
 import { useState } from "preact/hooks";
-import { isSecondClick } from "../card/ClassPicker";
-import { ClassSelect, ItemView } from "../card/parts";
-import { Select } from "../chrome/controls";
-import type { Card } from "../link/types";
+import { ClassSelect, ItemView } from "../card/pieces";
+import { isSecondClick, Select } from "../controls";
+import type { Card } from "../link/protocol";
 import { plural } from "../state/format";
-import { useLookup, useView } from "../state/hooks";
-import { leadOf } from "../state/scene";
+import { useLookup, useWidget } from "../state/hooks";
+import { leadOf } from "../state/status";
 
 const SIZES = [6, 12, 24].map((size) => [String(size), `${size} rows`] as const);
 
 export function Batch() {
-  const { session, scene } = useView();
+  const { store, status, shared } = useWidget();
   const [size, setSize] = useState(12);
-  const [choices, setChoices] = useState<Record<number, number | null>>({});
   const [sent, setSent] = useState<Card[]>();
-  const cards = useLookup<Card[]>("batch", { size });
-  const choiceOf = ({ row, likely }: Card) => (row in choices ? choices[row] : (likely[0] ?? null));
-  const answers = (cards ?? []).flatMap((card) =>
-    choiceOf(card) === null ? [] : [[card.row, choiceOf(card)]],
-  );
+  const cards = useLookup("batch", { size });
+  const { drafts } = shared;
+  const choiceOf = ({ row, likely }: Card) => (row in drafts ? drafts[row] : (likely[0] ?? null));
+  const answers = (cards ?? []).flatMap((card): [number, number][] => {
+    const id = choiceOf(card);
+    return id === null ? [] : [[card.row, id]];
+  });
 
   async function save(event: MouseEvent) {
-    if (isSecondClick(event) || !(await session.commit("answer", { answers }))) return;
+    if (isSecondClick(event) || !(await store.answerRows(answers))) return;
     setSent(cards);
-    setChoices({});
+    store.set({ drafts: {} });
   }
 
-  if (!leadOf(scene).classes.length) return <p class="lw-hint">Name a class first.</p>;
+  if (!leadOf(status).classes.length) return <p class="lw-hint">Name a class first.</p>;
   return (
     <>
       <div class="lw-bar">
@@ -36,9 +36,7 @@ export function Batch() {
           options={SIZES}
           onChoose={(to) => setSize(+to)}
         />
-        <span class="lw-muted lw-grow">
-          Each starts at the model's guess. Correct those that are wrong.
-        </span>
+        <span class="lw-muted lw-grow">Correct the model's guesses.</span>
         <button
           type="button"
           class="lw-button lw-primary"
@@ -50,14 +48,14 @@ export function Batch() {
       </div>
       <ul class="lw-grid" data-images={!!cards?.[0]?.item?.image}>
         {cards?.map((card) => (
-          <li key={card.row} data-changed={card.row in choices}>
+          <li key={card.row} data-changed={card.row in drafts}>
             {card.item && <ItemView item={card.item} />}
             <ClassSelect
               label={`Class of row ${card.row}`}
               none="leave out"
               order={card.likely}
               value={choiceOf(card)}
-              onChoose={(choice) => setChoices({ ...choices, [card.row]: choice })}
+              onChoose={(choice) => store.set({ drafts: { ...drafts, [card.row]: choice } })}
             />
           </li>
         ))}

@@ -1,14 +1,15 @@
-import { useState } from "preact/hooks";
-import { Swatch } from "../card/parts";
+import { useEffect, useState } from "preact/hooks";
+import { Swatch } from "../card/pieces";
+import { IconButton } from "../controls";
 import { count } from "../state/format";
-import { useView } from "../state/hooks";
-import { leadOf } from "../state/scene";
+import { useWidget } from "../state/hooks";
+import { leadOf } from "../state/status";
 
 /** Each class's counts, and its name to edit. Renaming a class to another's name merges them. */
 export function Classes() {
-  const { session, scene } = useView();
-  const { classes } = leadOf(scene);
-  const largest = Math.max(1, ...classes.map((info) => info.predicted));
+  const { store, status, shared } = useWidget();
+  useEffect(() => () => store.set({ only: null }), []);
+  const { classes } = leadOf(status);
   const merges = (name: string) => classes.some((info) => info.name === name);
   return (
     <>
@@ -17,9 +18,9 @@ export function Classes() {
           label="New class"
           name=""
           verb={() => "Add"}
-          onName={(name) => session.commit("add_class", { name })}
+          onName={(name) => store.edit("add_class", { name })}
         />
-        <span class="lw-muted">
+        <span class="lw-hint">
           Edit a name to rename. Give it another class's name to merge them.
         </span>
       </div>
@@ -34,23 +35,36 @@ export function Classes() {
             </tr>
           </thead>
           <tbody>
-            {classes.map((info, number) => (
-              <tr key={`${info.slot} ${info.name}`}>
+            {classes.map((info) => (
+              <tr key={`${info.id} ${info.name}`}>
                 <td>
                   <span class="lw-class">
-                    <Swatch slot={info.slot} />
+                    <button
+                      type="button"
+                      aria-label={`Show only ${info.name}`}
+                      aria-pressed={shared.only === info.id}
+                      onClick={() => store.set({ only: shared.only === info.id ? null : info.id })}
+                    >
+                      <Swatch id={info.id} />
+                    </button>
                     <NameForm
                       label={`Name of class ${info.name}`}
                       name={info.name}
                       verb={(name) => (merges(name) ? "Merge" : "Rename")}
-                      onName={(name) => session.commit("rename_class", { number, name })}
+                      onName={(name) => store.edit("rename_class", { id: info.id, name })}
                     />
                   </span>
                 </td>
                 <td class="lw-number">{count(info.answered)}</td>
                 <td class="lw-number">{count(info.predicted - info.answered)}</td>
-                <td class="lw-meter">
-                  <i style={{ width: `${(100 * info.predicted) / largest}%` }} />
+                <td>
+                  {info.answered === 0 && (
+                    <IconButton
+                      icon="close"
+                      label={`Delete class ${info.name}`}
+                      onClick={() => store.edit("remove_class", { id: info.id })}
+                    />
+                  )}
                 </td>
               </tr>
             ))}

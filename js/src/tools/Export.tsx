@@ -1,24 +1,31 @@
 import { useState } from "preact/hooks";
-import { useLookup, useView } from "../state/hooks";
+import type { Lookups } from "../link/protocol";
+import { useWidget } from "../state/hooks";
+import { inPast, leadOf } from "../state/status";
+
+type Kind = Lookups["download"]["args"]["kind"];
 
 const TABLES = { csv: "CSV", xlsx: "Excel", parquet: "Parquet" };
 const PICTURES = { png: "Map (PNG)", gif: "Animation (GIF)", html: "Replay (HTML)" };
 
 export function Export() {
-  const { session, scene, ui } = useView();
+  const { store, status, ui, options } = useWidget();
   const [items, setItems] = useState(false);
   const [making, setMaking] = useState<string | null>(null);
 
-  async function download(kind: string) {
+  async function download(kind: Kind) {
     setMaking(kind);
-    const args = { kind, items, theme: ui.theme };
-    const bytes = await session.ask<Uint8Array<ArrayBuffer>>("download", args);
+    const args = { kind, items, theme: ui.theme, view: ui.view, hidden: options.hidden };
+    const bytes = await store.look("download", args);
     setMaking(null);
     if (!bytes) return;
     const link = document.createElement("a");
-    link.href = URL.createObjectURL(new Blob([bytes]));
-    link.download = `${scene.fileStem}${kind in TABLES ? "-labelled" : ""}.${kind}`;
+    link.href = URL.createObjectURL(new Blob([bytes as Uint8Array<ArrayBuffer>]));
+    link.download = `${status.file_stem}${kind in TABLES ? "-labelled" : ""}.${kind}`;
+    // VS Code handles the download itself, and sees only a link that is in the page.
+    document.body.append(link);
     link.click();
+    link.remove();
     setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
   }
 
@@ -30,7 +37,7 @@ export function Export() {
           key={kind}
           class="lw-button"
           disabled={!!making}
-          onClick={() => download(kind)}
+          onClick={() => download(kind as Kind)}
         >
           {making === kind ? "Making it…" : title}
         </button>
@@ -38,11 +45,17 @@ export function Export() {
     </p>
   );
   return (
-    <div class="lw-columns">
+    <div class="lw-sections">
       <div>
         <h4>Labels</h4>
         {buttons(TABLES)}
         <p class="lw-hint">Your rows in their order, each with its label, source and score.</p>
+        {inPast(status) && (
+          <p class="lw-problem">These are the labels of the last step, not of the step on show.</p>
+        )}
+        {leadOf(status).role === "branch" && (
+          <p class="lw-problem">These are the branch's labels.</p>
+        )}
       </div>
       <div>
         <h4>The run</h4>
@@ -53,37 +66,5 @@ export function Export() {
         </label>
       </div>
     </div>
-  );
-}
-
-/** What became of each column of the table. */
-export function Columns() {
-  const report = useLookup<{ header: string[]; rows: string[][] }>("columns", {}, { key: "" });
-  return (
-    <>
-      <div class="lw-scroll">
-        <table class="lw-table">
-          <thead>
-            <tr>
-              {report?.header.map((name) => (
-                <th key={name}>{name}</th>
-              ))}
-            </tr>
-          </thead>
-          <tbody>
-            {report?.rows.map((cells, row) => (
-              <tr key={row}>
-                {cells.map((cell, column) => (
-                  <td key={column}>{cell}</td>
-                ))}
-              </tr>
-            ))}
-          </tbody>
-        </table>
-      </div>
-      <p class="lw-hint">
-        To change a role, pass for example <code>{'columns={"postcode": "category"}'}</code>.
-      </p>
-    </>
   );
 }

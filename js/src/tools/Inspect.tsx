@@ -1,141 +1,147 @@
-import { ClassName } from "../card/parts";
+import { useEffect } from "preact/hooks";
+import { lettersType } from "../card/ClassPicker";
+import { ClassName, RowLink } from "../card/pieces";
+import type { Inspection, TrackStatus } from "../link/protocol";
 import { count, figure } from "../state/format";
-import { useLookup, useOverlay, useView } from "../state/hooks";
-import type { Overlay } from "../state/session";
+import { useLookup, useWidget, type Widget } from "../state/hooks";
 
-interface Inspection {
-  row: number;
-  rank: number | null;
-  ranked: number;
-  best: number | null;
-  score: number;
-  evidence: number;
-  neighbours: { row: number; before: number; after: number | null; predicted: number }[];
-  contributions: {
-    largest: { row: number; answer: number; value: number }[];
-    others: number;
-    othersValue: number;
-    total: number;
-  } | null;
+/** Select the next wrong point, and show the answers that caused it. */
+export async function nextWrong({ store, status, ui, setUi, shows }: Widget): Promise<void> {
+  if (!status.has_truth || !shows("truth") || status.blind) return;
+  const track = status.tracks.find(({ id }) => id === ui.subject)?.id ?? status.lead;
+  setUi({ tool: "inspect", picker: null });
+  const wrong = await store.look("next_wrong", { track });
+  if (wrong === 0) store.set({ note: "No point that a label reaches is wrong." });
 }
 
-/** The point's edges, with its neighbours and the answers that reach it picked out. */
-function spotlight(
-  { row, neighbours, contributions }: Inspection,
-  pane: number,
-  n: number,
-): Overlay {
-  const emphasis = new Uint8Array(n);
-  for (const other of [{ row }, ...neighbours, ...(contributions?.largest ?? [])])
-    emphasis[other.row] = 1;
-  const edges = {
-    count: neighbours.length,
-    ends: Uint32Array.from(neighbours.flatMap((other) => [row, other.row])),
-    strengths: new Uint8Array(neighbours.length).fill(255),
-  };
-  return { pane, edges, emphasis };
-}
+export function Inspect({ track }: { track: TrackStatus }) {
+  const widget = useWidget();
+  const { store, status, shows } = widget;
+  const row = status.selected?.row ?? track.query;
+  const found = useLookup("inspect", row === null ? null : { track: track.id, row }, { delay: 30 });
+  useEffect(() => {
+    const rows = (ones: { row: number }[]) => ones.map((one) => one.row);
+    const spotlight = found && {
+      track: track.id,
+      row: found.row,
+      neighbours: rows(found.neighbours),
+      causes: rows(found.causes),
+    };
+    store.set({ spotlight: spotlight ?? null });
+    return () => store.set({ spotlight: null });
+  }, [found]);
 
-export function Inspect({ pane }: { pane: number }) {
-  const { session, scene, ui } = useView();
-  const row = ui.selected ?? scene.card?.row;
-  const found = useLookup<Inspection>("inspect", row === undefined ? null : { pane, row });
-  useOverlay(found ? spotlight(found, pane, scene.n) : null, found);
-  if (!found) return <p class="lw-hint">Click a point, or move to one with the arrow keys.</p>;
-
-  const { classes } = scene.panes[pane];
-  const { contributions } = found;
-  const rowLink = (other: number) => (
-    <button type="button" class="lw-link" onClick={() => session.select(other)}>
-      {count(other)}
+  const truthful = status.has_truth && shows("truth");
+  const next = truthful && (
+    <button type="button" class="lw-button" onClick={() => nextWrong(widget)}>
+      Next wrong <kbd>{lettersType(widget) ? "Alt+W" : "W"}</kbd>
     </button>
   );
-  const largest = Math.abs(contributions?.largest[0]?.value ?? 1);
+  if (!found) {
+    return <p class="lw-hint">Click a point, or move to one with the arrow keys. {next}</p>;
+  }
+  const wrong =
+    truthful && found.predicted !== null && found.truth !== null && found.truth !== found.predicted;
   return (
     <>
       <p class="lw-line lw-inspected">
         <b>Row {count(found.row)}</b>
-        <ClassName info={classes[found.best ?? -1]} />
-        <span>χ̂ = {figure(found.score)}</span>
-        <span>evidence {figure(found.evidence)}</span>
-        <span>
-          {found.rank
-            ? `rank ${count(found.rank)} of ${count(found.ranked)} as a query`
-            : "not ranked as a query"}
-        </span>
-      </p>
-      <div class="lw-columns">
-        {contributions && (
-          <div class="lw-scroll">
-            <table class="lw-table" aria-label="Contributions">
-              <thead>
-                <tr>
-                  <th>answer</th>
-                  <th>class</th>
-                  <th class="lw-number">adds to χ̂</th>
-                  <th />
-                </tr>
-              </thead>
-              <tbody>
-                {contributions.largest.map(({ row: other, answer, value }) => (
-                  <tr key={other}>
-                    <td>{rowLink(other)}</td>
-                    <td>
-                      <ClassName info={classes[answer]} />
-                    </td>
-                    <td class="lw-number">{figure(value)}</td>
-                    <td class="lw-meter">
-                      <i style={{ width: `${(100 * Math.abs(value)) / largest}%` }} />
-                    </td>
-                  </tr>
-                ))}
-                {contributions.others > 0 && (
-                  <tr>
-                    <td colSpan={2}>{count(contributions.others)} more</td>
-                    <td class="lw-number">{figure(contributions.othersValue)}</td>
-                  </tr>
-                )}
-                <tr class="lw-total">
-                  <td colSpan={2}>sum</td>
-                  <td class="lw-number">{figure(contributions.total)}</td>
-                </tr>
-              </tbody>
-            </table>
-          </div>
+        <ClassName id={found.predicted} track={track} />
+        {wrong && (
+          <span class="lw-line lw-problem">
+            wrong: it is <ClassName id={found.truth} track={track} />
+          </span>
         )}
-        <div class="lw-scroll">
-          <table class="lw-table" aria-label="Neighbours">
-            <thead>
-              <tr>
-                <th>neighbour</th>
-                <th>class</th>
-                <th class="lw-number">weight</th>
-                {contributions && <th class="lw-number">adapted</th>}
-              </tr>
-            </thead>
-            <tbody>
-              {found.neighbours.map(({ row: other, before, after, predicted }) => (
-                <tr key={other}>
-                  <td>{rowLink(other)}</td>
-                  <td>
-                    <ClassName info={classes[predicted]} />
-                  </td>
-                  <td class="lw-number">{figure(before)}</td>
-                  {after !== null && (
-                    <td class="lw-number" data-weakened={after < 0.99 * before}>
-                      {figure(after)}
-                    </td>
-                  )}
-                </tr>
-              ))}
-            </tbody>
-          </table>
-        </div>
-      </div>
-      <p class="lw-hint">
-        The graph lives in the data's own space, not in a PCA or UMAP picture: there, neighbours can
-        look far apart.{!contributions && " Contributions are worked out for LAAL only."}
+        <span class="lw-grow" />
+        {next}
       </p>
+      <p class="lw-hint">
+        {found.standing} · |χ̂| = {figure(found.margin)} · evidence {figure(found.evidence)} ·{" "}
+        {found.rank ? `rank ${count(found.rank)} of ${count(found.ranked)}` : "not ranked"}
+      </p>
+      {found.causes.length > 0 && <Causes found={found} track={track} lies={truthful} />}
+      <table class="lw-table" aria-label="Neighbours">
+        <thead>
+          <tr>
+            <th>neighbour</th>
+            <th>class</th>
+            <th class="lw-number">weight</th>
+            {found.neighbours[0]?.after != null && <th class="lw-number">adapted</th>}
+          </tr>
+        </thead>
+        <tbody>
+          {found.neighbours.map(({ row: other, before, after, predicted }) => (
+            <tr key={other}>
+              <td>
+                <RowLink row={other} />
+              </td>
+              <td>
+                <ClassName id={predicted} track={track} />
+              </td>
+              <td class="lw-number">{figure(before)}</td>
+              {after !== null && (
+                <td class="lw-number" data-weakened={after < 0.99 * before}>
+                  {figure(after)}
+                </td>
+              )}
+            </tr>
+          ))}
+        </tbody>
+      </table>
     </>
+  );
+}
+
+function Causes({ found, track, lies }: { found: Inspection; track: TrackStatus; lies: boolean }) {
+  const exact = found.total_share !== null;
+  return (
+    <table class="lw-table" aria-label="Contributions">
+      <thead>
+        <tr>
+          <th>{exact ? "answer" : "nearest answer"}</th>
+          <th>class</th>
+          {exact && (
+            <>
+              <th class="lw-number">adds to χ̂</th>
+              <th />
+            </>
+          )}
+        </tr>
+      </thead>
+      <tbody>
+        {found.causes.map(({ row, answer, lie, share, size }) => (
+          <tr key={row}>
+            <td>
+              <RowLink row={row} />
+            </td>
+            <td>
+              <ClassName id={answer} track={track} />{" "}
+              {lies && lie && <span class="lw-problem">untrue</span>}
+            </td>
+            {exact && (
+              <>
+                <td class="lw-number">{share}</td>
+                <td class="lw-meter">
+                  <i style={{ width: `${100 * size}%` }} />
+                </td>
+              </>
+            )}
+          </tr>
+        ))}
+        {found.others > 0 && (
+          <tr>
+            <td colSpan={2}>{count(found.others)} more</td>
+            <td class="lw-number">{found.others_share}</td>
+          </tr>
+        )}
+        {exact && (
+          <tr class="lw-total">
+            <td colSpan={2}>sum</td>
+            <td class="lw-number">{found.total_share}</td>
+            <td />
+          </tr>
+        )}
+      </tbody>
+    </table>
   );
 }

@@ -66,7 +66,7 @@ class Classification:
 
     def stages(self) -> list[Stage]:
         """The answers; χ̄'s t steps; the adapted kernel; and χ̂'s t steps."""
-        t, pictured = self.t, {1, (self.t + 1) // 2, self.t}
+        t, pictured = self.t, {1, (self.t + 2) // 3, self.t}
 
         def first(step: int) -> Belief:
             return Belief.from_mass(self.first_mass if step == t else self.mass(self.weights, step))
@@ -79,16 +79,15 @@ class Classification:
         ]
         for step in range(1, t + 1):
             caption = f"χ̄, step {step} of {t}: each point takes the mean of its neighbours."
-            stages.append(
-                Stage(f"χ̄, step {step}", caption, partial(first, step), None, step in pictured)
-            )
+            belief, shown = partial(first, step), step in pictured
+            stages.append(Stage(f"χ̄, step {step}", caption, belief, None, shown, step))
         if self._adapt:
             caption = f"In red: the edges that lose over {WEAKENED:.0%}, as χ̄ changes across them."
             stages.append(Stage("weakened", caption, partial(first, t), self.weakened, True))
             for step in range(1, t + 1):
                 caption = f"χ̂, step {step} of {t}: the same diffusion afresh, on the adapted edges."
                 title = "χ̂" if step == t else f"χ̂, step {step}"
-                stages.append(Stage(title, caption, partial(second, step), None, step == t))
+                stages.append(Stage(title, caption, partial(second, step), None, step == t, step))
         return stages
 
     def layers(self, belief: Belief) -> dict[str, Layer]:

@@ -1,4 +1,4 @@
-"""What the front end can ask for. Each action takes the scene and the message's arguments."""
+"""What the page can ask for. Each action takes the context and the request's arguments."""
 
 from collections.abc import Callable
 from typing import Any
@@ -7,6 +7,14 @@ from laal_widgets.widgets.actions import explaining, labelling, reviewing, steer
 
 Action = Callable[..., Any]
 
-CHANGES: dict[str, Action] = {**labelling.ACTIONS, **steering.ACTIONS}
-"""Actions that alter the picture: their reply carries a frame."""
-QUESTIONS: dict[str, Action] = {**reviewing.ACTIONS, **explaining.ACTIONS}
+
+def _by_name(*actions: Action) -> dict[str, Action]:
+    return {action.__name__: action for action in actions}
+
+
+CHANGES = _by_name(*labelling.CHANGES, *steering.CHANGES)
+"""Done at once and in order. Their reply carries the new status."""
+LOOKUPS = _by_name(*reviewing.LOOKUPS, *steering.LOOKUPS)
+"""Answered at once, from the newest snapshot."""
+JOBS = _by_name(*labelling.JOBS, *reviewing.JOBS, *explaining.JOBS)
+"""These call a strategy or take long, so the worker does them in its turn."""

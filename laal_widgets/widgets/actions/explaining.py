@@ -1,183 +1,267 @@
-"""Questions about why a strategy believes and asks what it does."""
+"""Questions about why a strategy believes and asks what it does, answered from its offers."""
 
-from collections.abc import Callable
+import math
 from dataclasses import replace
-from itertools import islice
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from laal_widgets.arrays import Floats, Sparse
-from laal_widgets.figures import layers
-from laal_widgets.figures.charts import Chart, objective_charts
-from laal_widgets.learner.run import Run
-from laal_widgets.strategies.ams import AMS, insight
-from laal_widgets.strategies.laal import LAAL
-from laal_widgets.strategies.laal.diffusion import with_values
-from laal_widgets.strategies.laal.insight import Classification
-from laal_widgets.strategies.protocol import Belief
-from laal_widgets.widgets.cards import Json
-from laal_widgets.widgets.scene import Scene
-from laal_widgets.widgets.static import plotly_source
+from laal_widgets.figures import borders as border_figures
+from laal_widgets.figures import charts, layers, shading
+from laal_widgets.figures.charts import ChartSpec
+from laal_widgets.figures.painting import Legend, Picture, paint_belief
+from laal_widgets.graph.hops import hop_counts
+from laal_widgets.learner.engine import Engine
+from laal_widgets.learner.review import nearest_answered
+from laal_widgets.learner.snapshot import Snapshot
+from laal_widgets.strategies.protocol import margins
+from laal_widgets.strategies.standing import Standing, standing
+from laal_widgets.widgets.actions.steering import with_control
+from laal_widgets.widgets.context import Context
+from laal_widgets.widgets.messages import Bytes, Rows, Shorts
 
 MOST_EDGES = 150_000
-CONTRIBUTIONS_SHOWN = 8
-# An edge counts as weakened once it has lost this share of its weight.
-WEAKENED = 0.01
+CAUSES_SHOWN = 6
+SHARE_DIGITS = 4
 
 
-def charts(scene: Scene) -> list[Chart]:
-    return scene.board.charts()
+class Edges(NamedTuple):
+    total: int
+    ends: Rows
+    strengths: Bytes
 
 
-def plotly(scene: Scene) -> bytes:
-    return plotly_source().encode()
+class Pieces(NamedTuple):
+    total: int
+    unanswered: int
 
 
-def edges(scene: Scene, pane: int) -> Json:
-    return _edge_list(layers.graph_of(_run(scene, pane)))
+class StagePicture(NamedTuple):
+    place: int
+    title: str
+    picture: Picture
+    edges: Edges | None
+    hops: int | None
 
 
-def components(scene: Scene, pane: int) -> Json:
-    run = _run(scene, pane)
-    count, membership = connected_components(layers.graph_of(run), directed=False)
-    return {"count": count, "unanswered": count - len(np.unique(membership[run.problem.rows]))}
+class Strip(NamedTuple):
+    """The pictured stages, and where to look in them."""
+
+    stages: list[StagePicture]
+    row: int | None
+    reached: Rows
+    hops: Bytes
+    """How many edges from `row` each of the `reached` lies."""
 
 
-def diffusion_stage(scene: Scene, pane: int, stage: int) -> Json:
-    """0 is the answers; then χ̄'s t steps; the adapted kernel; and χ̂'s t steps."""
-    run = _run(scene, pane)
-    inside = _classification(run)
-    t, weakened = inside.t, None
-    stage = min(stage, 2 * t + 1)
-    if stage == 0:
-        mass = run.problem.one_hot()
-        caption = "The answers: ±1 where a row has one, and 0 everywhere else."
-    elif stage <= t:
-        mass = _nth(inside, inside.weights, stage)
-        caption = f"χ̄, step {stage} of {t}: each point takes the weighted mean of its neighbours."
-    elif stage == t + 1:
-        mass, loss = inside.first_mass, 1 - inside.adapted.data / inside.weights.data
-        weakened = _edge_list(with_values(inside.weights, np.where(loss > WEAKENED, loss, 0)))
-        caption = (
-            f"The label-adapted kernel weakens the edges across which χ̄ changes. In red: the "
-            f"{weakened['count']:,} of {inside.weights.nnz // 2:,} that lose over {WEAKENED:.0%}."
-        )
-    else:
-        mass = _nth(inside, inside.adapted, stage - t - 1)
-        caption = (
-            f"χ̂, step {stage - t - 1} of {t}: the same diffusion afresh, on the adapted kernel."
-        )
-    picture = layers.agreement_picture(Belief.from_mass(mass), run, caption)
-    return {"shades": picture.shades, "legend": picture.legend, "edges": weakened}
+class Neighbour(NamedTuple):
+    row: int
+    predicted: int | None
+    before: float
+    after: float | None
 
 
-def inspect(scene: Scene, pane: int, row: int) -> Json:
-    run = _run(scene, pane)
-    weights, order = layers.graph_of(run), layers.ranking(run)
+class Cause(NamedTuple):
+    row: int
+    answer: int
+    lie: bool
+    """Whether the answer isn't the row's truth."""
+    share: str
+    size: float
+
+
+class Inspection(NamedTuple):
+    row: int
+    standing: Standing
+    predicted: int | None
+    truth: int | None
+    margin: float
+    evidence: float
+    rank: int | None
+    ranked: int
+    neighbours: list[Neighbour]
+    causes: list[Cause]
+    """The answers that reach it most or, where the strategy offers no shares, the nearest."""
+    others: int
+    others_share: str
+    total_share: str | None
+
+
+class TableView(NamedTuple):
+    title: str
+    columns: list[str]
+    rows: list[list[float]]
+
+
+def chart(context: Context, track: int, name: str) -> ChartSpec | None:
+    series = context.state.lineup.series()
+    return charts.chart(name, series[track], [*series.values()]) if track in series else None
+
+
+def borders(context: Context) -> Shorts:
+    """Each line as x, y, x, y."""
+    lines = border_figures.border_lines(context.state.task, context.state.positions.current[1])
+    return np.rint(lines * 65535).astype(np.uint16)
+
+
+def edges(context: Context, track: int) -> Edges:
+    return _edge_list(context.drawn(track).graph)
+
+
+def pieces(context: Context, track: int) -> Pieces:
+    snapshot = context.drawn(track)
+    total, membership = connected_components(snapshot.graph, directed=False)
+    return Pieces(total, total - len(np.unique(membership[snapshot.problem.rows])))
+
+
+def strip(context: Context, track: int) -> Strip:
+    """How the last answer spread."""
+    snapshot = context.drawn(track)
+    offers, last = snapshot.offers, snapshot.problem.rows[-1:]
+    pictured = [place for place, one in enumerate(offers.stages) if one.pictured]
+    most = min(offers.hops or 0, 255)
+    hops = hop_counts(snapshot.graph, last, most)
+    reached = np.flatnonzero(hops <= most).astype(np.uint32)
+    row = int(last[0]) if len(last) else None
+    stages = [_stage(snapshot, place) for place in pictured]
+    return Strip(stages, row, reached, hops[reached].astype(np.uint8))
+
+
+def stage(context: Context, track: int, place: int) -> StagePicture | None:
+    snapshot = context.drawn(track)
+    stages = len(snapshot.offers.stages)
+    return _stage(snapshot, min(place, stages - 1)) if stages else None
+
+
+def table(context: Context, track: int) -> TableView | None:
+    snapshot = context.drawn(track)
+    if snapshot.offers.table is None:
+        return None
+    with snapshot.task.computing:
+        found = snapshot.offers.table()
+    return TableView(found.title, [*found.columns], [[*map(float, row)] for row in found.rows])
+
+
+def trial(context: Context, track: int, name: str, value: float) -> Picture:
+    """The map under another setting. The learner keeps its own."""
+    drawn, strategy = context.drawn(track), with_control(context, track, name, value)
+    label = next(control.label for control in drawn.offers.controls if control.name == name)
+    moment = replace(drawn.moment, strategy=strategy, previous=drawn.moment.previous or {})
+    with drawn.task.computing:
+        tried = Engine(drawn.task, strategy).borrow(moment)
+    accuracy = tried.measures["accuracy"]
+    verdict = "" if accuracy is None else f": {accuracy:.1%} right"
+    slots = shading.class_slots(tried.state.colours, tried.predicted)
+    legend = Legend(f"{label} = {value:.3g}{verdict}.", "classes", "unreached")
+    return Picture(shading.shades(slots, 1.0, tried.predicted >= 0), legend)
+
+
+def inspect(context: Context, track: int, row: int) -> Inspection:
+    snapshot = context.drawn(track)
+    belief, offers, colours = snapshot.belief, snapshot.offers, snapshot.state.colours
+    weights, order, truth = snapshot.graph, layers.ranking(snapshot), snapshot.moment.truth
     span = slice(*weights.indptr[row : row + 2])
-    inside = _classification(run) if isinstance(run.strategy, LAAL) else None
-    adapted = inside.adapted.data[span] if inside else [None] * len(weights.data[span])
+
+    def id_of(number: int) -> int | None:
+        return colours[number] if number >= 0 else None
+
+    with snapshot.task.computing:
+        after = offers.adapted().data[span] if offers.adapted else [None] * len(weights.data[span])
+        shares = np.asarray(offers.shares(row), dtype=float) if offers.shares else None
     neighbours = [
-        {"row": other, "before": before, "after": after, "predicted": run.predicted[other]}
-        for other, before, after in zip(
-            weights.indices[span], weights.data[span], adapted, strict=True
+        Neighbour(other, id_of(snapshot.predicted[other]), weight, adapted)
+        for other, weight, adapted in zip(
+            weights.indices[span], weights.data[span], after, strict=True
         )
     ]
-    place, best = np.flatnonzero(order == row), int(run.belief.scores[row].argmax())
-    return {
-        "row": row,
-        "rank": place[0] + 1 if len(place) else None,
-        "ranked": len(order),
-        "best": best if run.belief.reached[row] else None,
-        "score": run.belief.scores[row, best],
-        "evidence": run.belief.evidence[row],
-        "neighbours": sorted(neighbours, key=lambda neighbour: -neighbour["before"]),
-        "contributions": _contributions(inside, row, best) if inside else None,
-    }
+    place = np.flatnonzero(order == row)
+    return Inspection(
+        row,
+        standing(belief, row),
+        id_of(snapshot.predicted[row]),
+        None if truth is None else id_of(truth[row]),
+        margins(belief.scores[[row]])[0],
+        belief.evidence[row],
+        place[0] + 1 if len(place) else None,
+        len(order),
+        sorted(neighbours, key=lambda neighbour: -neighbour.before),
+        *_causes(snapshot, row, shares),
+    )
 
 
-def inside_ams(scene: Scene, pane: int) -> Json:
-    run = _run(scene, pane)
-    seen = _ams(run), run.problem, run.belief
-    return {
-        "charts": objective_charts(insight.curves(*seen)),
-        "rejected": insight.rejections(*seen),
-        "traces": run.measures()["traces"],
-    }
+def next_wrong(context: Context, track: int) -> int:
+    """Select the next wrong point, the surest mistakes first. Returns how many there are."""
+    snapshot, state = context.drawn(track), context.state
+    wrong = layers.wrong_rows(snapshot)
+    order = wrong[np.argsort(-margins(snapshot.belief.scores[wrong]), kind="stable")].tolist()
+    with state.changing("page"):
+        after = order.index(state.selected) + 1 if state.selected in order else 0
+        state.selected, state.playing = order[after % len(order)] if order else None, False
+    return len(order)
 
 
-def try_sigma(scene: Scene, pane: int, sigma: float) -> Json:
-    """The map under another σ. The learner keeps its own."""
-    run = _run(scene, pane)
-    trial = run.variant(replace(_ams(run), sigma=sigma))
-    accuracy = trial.measures()["accuracy"]
-    caption = f"With σ = {sigma:.3g}" + ("." if accuracy is None else f": accuracy {accuracy:.1%}.")
-    return layers.verdict_picture(trial, caption)._asdict()
+def _causes(
+    snapshot: Snapshot, row: int, shares: Floats | None
+) -> tuple[list[Cause], int, str, str | None]:
+    moment, colours = snapshot.moment, snapshot.state.colours
 
+    def cause(other: int, share: str = "", size: float = 0) -> Cause:
+        number, truth = moment.state.answers[other].number, moment.truth
+        lie = truth is not None and 0 <= truth[other] != number
+        return Cause(other, colours[number], bool(lie), share, size)
 
-def _contributions(inside: Classification, row: int, number: int) -> Json:
-    problem = inside.problem
-    signed = inside.contributions(row) * np.where(problem.labels == number, 1, -1)
+    if shares is None:
+        nearest = nearest_answered(moment.task.space, moment.rows, row, CAUSES_SHOWN)
+        return [*map(cause, nearest)], 0, "", None
+    signed = shares * np.where(moment.labels == snapshot.belief.scores[row].argmax(), 1, -1)
     order = np.argsort(-np.abs(signed), kind="stable")[: np.count_nonzero(signed)]
-    top, rest = order[:CONTRIBUTIONS_SHOWN], order[CONTRIBUTIONS_SHOWN:]
-    return {
-        "largest": [
-            {"row": problem.rows[i], "answer": problem.labels[i], "value": signed[i]} for i in top
-        ],
-        "others": len(rest),
-        "othersValue": signed[rest].sum(),
-        "total": signed.sum(),
-    }
+    visible = np.abs(signed) > np.abs(signed).max(initial=0) / 10 ** (SHARE_DIGITS - 1)
+    top, rest = np.split(order, [min(CAUSES_SHOWN, int(visible.sum()))])
+    *texts, others, total = printed_sum(np.append(signed[top], signed[rest].sum()))
+    causes = [
+        cause(int(moment.rows[i]), text, abs(signed[i] / signed[top[0]]))
+        for i, text in zip(top, texts, strict=True)
+    ]
+    return causes, len(rest), others, total
 
 
-def _edge_list(weights: Sparse) -> Json:
+def printed_sum(parts: Floats) -> list[str]:
+    """The parts and then their sum, rounded so that the printed numbers add up too."""
+    power = math.floor(math.log10(np.abs(parts).max())) if parts.any() else 0
+    unit = 10.0 ** (power + 1 - SHARE_DIGITS)
+    units = np.floor(parts / unit)
+    short = round(parts.sum() / unit - units.sum())
+    units[np.argsort(units - parts / unit, kind="stable")[:short]] += 1
+    decimals, suffix = (
+        (SHARE_DIGITS - 1 - power, "") if power > -3 else (SHARE_DIGITS - 1, f"e{power}")
+    )
+    texts = (
+        f"{whole / 10**decimals + 0.0:.{decimals}f}{suffix}" for whole in (*units, units.sum())
+    )
+    return [text.replace("-", "−") for text in texts]
+
+
+def _stage(snapshot: Snapshot, place: int) -> StagePicture:
+    offered = snapshot.offers.stages[place]
+    with snapshot.task.computing:
+        picture = paint_belief(offered.belief(), snapshot.state, offered.caption)
+        drawn = _edge_list(offered.edges()) if offered.edges else None
+    return StagePicture(place, offered.title, picture, drawn, offered.hops)
+
+
+def _edge_list(weights: Sparse) -> Edges:
     """Each edge once, with a strength from 0 to 255. A large graph gives a random sample."""
     upper = sparse.triu(weights, format="coo")
     kept = np.flatnonzero(upper.data)
-    count = len(kept)
-    if count > MOST_EDGES:
+    total = len(kept)
+    if total > MOST_EDGES:
         kept = np.random.default_rng(0).choice(kept, MOST_EDGES, replace=False)
     strengths = upper.data[kept] / upper.data.max(initial=1e-300)
-    return {
-        "count": count,
-        "ends": np.column_stack([upper.row[kept], upper.col[kept]]).astype(np.uint32),
-        "strengths": np.rint(255 * strengths).astype(np.uint8),
-    }
+    ends = np.column_stack([upper.row[kept], upper.col[kept]]).astype(np.uint32)
+    return Edges(total, ends, np.rint(255 * strengths).astype(np.uint8))
 
 
-def _nth(inside: Classification, weights: Sparse, step: int) -> Floats:
-    return next(islice(inside.steps(weights), step - 1, None))
-
-
-def _run(scene: Scene, pane: int) -> Run:
-    return scene.board.shown(scene.board.panes[pane])
-
-
-def _classification(run: Run) -> Classification:
-    if not isinstance(run.strategy, LAAL):
-        raise TypeError("This view looks inside LAAL, but the map shows another strategy.")
-    return Classification(run.strategy, run.problem)
-
-
-def _ams(run: Run) -> AMS:
-    if not isinstance(run.strategy, AMS):
-        raise TypeError("This view looks inside AMS, but the map shows another strategy.")
-    return run.strategy
-
-
-ACTIONS: dict[str, Callable[..., Any]] = {
-    action.__name__: action
-    for action in (
-        charts,
-        plotly,
-        edges,
-        components,
-        diffusion_stage,
-        inspect,
-        inside_ams,
-        try_sigma,
-    )
-}
+JOBS = (chart, borders, edges, pieces, strip, stage, table, trial, inspect, next_wrong)

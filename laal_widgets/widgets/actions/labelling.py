@@ -1,114 +1,137 @@
 """Actions that add to the log."""
 
-import base64
-from collections.abc import Callable
-from typing import Any
-
-import numpy as np
-
+from laal_widgets.learner.events import Event
 from laal_widgets.learner.labels import Label
-from laal_widgets.learner.learner import Learner
+from laal_widgets.learner.learner import Learner, run_of
+from laal_widgets.session import simulation
 from laal_widgets.widgets.cards import class_names
-from laal_widgets.widgets.scene import Scene
+from laal_widgets.widgets.context import Context
+
+ClassChoice = int | str
+"""A class's id, or a name as typed."""
 
 
-def label_of(scene: Scene, choice: int | str) -> Label:
-    """A class's number, or typed text. Among numbered classes, a typed number stays a number."""
-    classes = scene.board.shown().state.classes
+def label_of(context: Context, choice: ClassChoice) -> Label:
+    """Among numbered classes, a typed number stays a number."""
+    state = context.state.lineup.moment().state
     if isinstance(choice, int):
-        return classes[choice]
-    text, names = choice.strip(), class_names(classes)
+        if choice not in state.colours:
+            raise ValueError("That class has just been merged or removed. Choose again.")
+        return state.classes[state.colours.index(choice)]
+    text, classes, names = choice.strip(), state.classes, class_names(state.classes)
     if text in names:
         return classes[names.index(text)]
     numbered = classes and all(type(label) is int for label in classes)
     return int(text) if numbered and text.removeprefix("-").isdecimal() else text
 
 
-def unanswered_rows(scene: Scene, mask: str) -> list[int]:
-    """The rows of a base64 bit mask, without those that have an answer."""
-    run = scene.board.shown()
-    bits = np.frombuffer(base64.b64decode(mask), dtype=np.uint8)
-    chosen = np.unpackbits(bits, count=run.setting.space.n, bitorder="little")
-    chosen[run.problem.rows] = 0
-    return [int(row) for row in np.flatnonzero(chosen)]
+def answer(
+    context: Context,
+    answers: list[tuple[int, ClassChoice]],
+    version: int,
+    step: int | None,
+    may_branch: bool,
+    shown_next: int | None = None,
+) -> None:
+    """`version` and `step` say what was on screen; `shown_next` is the card that took its place."""
+    state = context.state
+    if version != state.version:
+        raise ValueError("That answer was not recorded: another run had taken this one's place.")
+    state.seek(step)
+    for track in state.lineup.told:
+        track.run.journal.catch_up()  # another kernel may have renamed a class
+    labels = {row: label_of(context, choice) for row, choice in answers}
+    now = state.lineup.moment().state
+    given = {row: one.number for row in labels if (one := now.answers.get(row))}
+    # A key that was pressed twice adds no second step for undo to take back.
+    if given != {row: now.number(label) for row, label in labels.items()}:
+        state.tell(labels, may_branch, add_classes=True)
+    if state.selected in labels:
+        state.selected = None
+    if shown_next is not None:
+        state.hold(shown_next)
 
 
-def answer(scene: Scene, answers: list[tuple[int, int | str]]) -> None:
-    scene.refuse_silent_branch()
-    scene.board.tell({row: label_of(scene, choice) for row, choice in answers})
+def answer_selection(context: Context, choice: ClassChoice, may_branch: bool) -> None:
+    state = context.state
+    answered = state.lineup.moment().state.answers
+    rows = [row for row in state.selection if row not in answered]
+    state.tell(dict.fromkeys(rows, label_of(context, choice)), may_branch, add_classes=True)
+    state.selection = []
 
 
-def answer_region(scene: Scene, mask: str, choice: int | str) -> None:
-    scene.refuse_silent_branch()
-    scene.board.tell(dict.fromkeys(unanswered_rows(scene, mask), label_of(scene, choice)))
+def skip(context: Context, row: int, shown_next: int | None = None) -> None:
+    state = context.state
+    if row not in state.lineup.moment().state.skipped:
+        state.for_each(lambda learner: learner.skip(row))
+    state.selected = None if state.selected == row else state.selected
+    if shown_next is not None:
+        state.hold(shown_next)
 
 
-def simulate(scene: Scene, row: int | None = None) -> bool:
-    _in_present(scene)
-    return scene.board.simulate(row)
+def hold(context: Context, row: int) -> None:
+    """The page has stopped waiting, and shows this row."""
+    context.state.hold(row)
 
 
-def skip(scene: Scene, row: int) -> None:
-    _for_each(scene, lambda learner: learner.skip(row))
-
-
-def retract(scene: Scene, row: int) -> None:
+def retract(context: Context, row: int) -> None:
     """Logged even by a racer that never had this answer, so that undo keeps them all in step."""
-    _for_each(scene, lambda one: one._record("retract", rows=(row,), before=one._run.measures()))
+    context.state.for_each(lambda one: run_of(one).take_step(Event("retract", rows=(row,))))
 
 
-def undo(scene: Scene) -> None:
-    _for_each(scene, Learner.undo)
+def undo(context: Context) -> None:
+    context.state.undo()
 
 
-def redo(scene: Scene) -> None:
-    _for_each(scene, Learner.redo)
+def redo(context: Context) -> None:
+    context.state.for_each(Learner.redo)
 
 
-def add_class(scene: Scene, name: str) -> None:
-    label = label_of(scene, name)
-    _for_each(scene, lambda learner: learner.add_class(label))
+def add_class(context: Context, name: str) -> None:
+    label = label_of(context, name)
+    context.state.for_each(lambda learner: learner.add_class(label))
 
 
-def rename_class(scene: Scene, number: int, name: str) -> None:
-    old, new = label_of(scene, number), label_of(scene, name)
-    _for_each(scene, lambda learner: learner.rename_class(old, new))
+def rename_class(context: Context, id: int, name: str) -> None:
+    old, new = label_of(context, id), label_of(context, name)
+    context.state.for_each(lambda learner: learner.rename_class(old, new))
 
 
-def start_audit(scene: Scene, size: int) -> None:
-    _require_one(scene).start_audit(size)
+def remove_class(context: Context, id: int) -> None:
+    label = label_of(context, id)
+    context.state.for_each(lambda learner: learner.remove_class(label))
 
 
-def end_audit(scene: Scene) -> None:
-    _require_one(scene).end_audit()
+def end_audit(context: Context) -> None:
+    _the_only_learner(context).end_audit()
 
 
-def save(scene: Scene, path: str) -> None:
-    scene.board.learners_told[0].save(path)
+def save(context: Context, path: str) -> None:
+    context.state.lineup.told[0].learner.save(path)
 
 
-def _for_each(scene: Scene, action: Callable[[Learner], object]) -> None:
-    _in_present(scene)
-    for learner in scene.board.learners_told:
-        action(learner)
+def start_audit(context: Context, size: int) -> None:
+    _the_only_learner(context).start_audit(size)
+    with context.state.changing("page"):
+        context.state.selected, context.state.selection = None, []
 
 
-def _require_one(scene: Scene) -> Learner:
-    _in_present(scene)
-    if len(scene.board.learners_told) > 1:
+def simulate(context: Context, row: int | None = None) -> None:
+    """One answer from the simulated oracle: in a game, for the `row` that the person picked."""
+    simulation.simulate(context.state, row)
+
+
+def _the_only_learner(context: Context) -> Learner:
+    context.state.require_present()
+    if len(context.state.lineup.tracks) > 1:
         raise ValueError("An audit judges one learner. Open it alone, with lw.explore(learner).")
-    return scene.board.lead.learner
+    return context.state.lineup.lead.learner
 
 
-def _in_present(scene: Scene) -> None:
-    if scene.board.in_past:
-        raise ValueError("The past can't be changed. Go to the last step, or branch from here.")
-
-
-ACTIONS: dict[str, Callable[..., Any]] = {
-    action.__name__: action
-    for action in (
-        *(answer, answer_region, simulate, skip, retract, undo, redo),
-        *(add_class, rename_class, start_audit, end_audit, save),
-    )
-}
+MOVING_ON = frozenset({"answer", "answer_selection", "skip", "retract", "undo", "redo"})
+"""After these a person expects the next card at once."""
+CHANGES = (
+    *(answer, answer_selection, skip, hold, retract, undo, redo),
+    *(add_class, rename_class, remove_class, end_audit, save),
+)
+JOBS = (start_audit, simulate)

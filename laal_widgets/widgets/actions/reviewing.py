@@ -1,100 +1,154 @@
 """Questions about rows and answers, and files to download."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
 
 import numpy as np
 
+from laal_widgets.arrays import Bools
 from laal_widgets.data.writing import table_bytes
+from laal_widgets.figures.palette import Theme
 from laal_widgets.learner.review import doubtful_answers
-from laal_widgets.learner.run import Run
-from laal_widgets.strategies.protocol import agreement
-from laal_widgets.widgets import cards, replay, stills
-from laal_widgets.widgets.actions.labelling import unanswered_rows
-from laal_widgets.widgets.cards import Json
-from laal_widgets.widgets.scene import Scene
+from laal_widgets.session.question import Question
+from laal_widgets.strategies.protocol import agreement, margins
+from laal_widgets.strategies.standing import Standing, standing
+from laal_widgets.widgets import replay, stills
+from laal_widgets.widgets.context import Context
+from laal_widgets.widgets.messages import Bytes, Card, Entry, View
 
 PAGE = 25
 PREVIEW = 6
 
 
-def card(scene: Scene, row: int) -> Json:
-    return cards.card(scene.board.shown(), row, None, scene.render, scene.audit_row() is not None)
+class Hovered(NamedTuple):
+    entry: Entry
+    standing: Standing
+    margin: float
+    agreement: float
 
 
-def hover(scene: Scene, pane: int, row: int) -> Json:
-    run = scene.board.shown(scene.board.panes[pane])
-    scores, evidence = run.belief.scores[[row]], run.belief.evidence[[row]]
-    values = {"score": scores.max(), "agreement": agreement(scores, evidence)[0]}
-    return cards.entry(run, row) | values
+class Listing(NamedTuple):
+    total: int
+    page: int
+    pages: int
+    entries: list[Entry]
+    found: Bytes | None = None
+    """A flag for each row of the data."""
 
 
-def answers(scene: Scene, page: int, text: str, only: int | None, doubtful: bool) -> Json:
-    """Newest first or, if `doubtful`, the possible mistakes, worst first."""
-    run = scene.board.shown()
-    doubts = {d.row: d.suggested for d in doubtful_answers(run.problem)} if doubtful else {}
-    rows = np.array(list(doubts) if doubtful else run.problem.rows[::-1], dtype=int)
-    listing = _page(run, rows[_matching(run, text, only)[rows]].tolist(), page)
-    for line in listing["entries"]:
-        line["suggested"] = doubts.get(line["row"])
-    return listing
+class Tallied(NamedTuple):
+    id: int
+    rows: int
 
 
-def find(scene: Scene, page: int, text: str, only: int | None) -> Json:
-    """Rows that contain `text` and have the class `only`, the unanswered ones first."""
-    run = scene.board.shown()
-    found = _matching(run, text, only)
-    rows = np.flatnonzero(found)
-    rows = rows[np.argsort(np.isin(rows, run.problem.rows), kind="stable")]
-    return _page(run, rows.tolist(), page) | {"found": found.astype(np.uint8)}
+class SelectionPreview(NamedTuple):
+    unanswered: int
+    predicted: list[Tallied]
+    entries: list[Entry]
 
 
-def region(scene: Scene, mask: str) -> Json:
-    """What labelling a lassoed region would do: how many rows, of what, and a spread of them."""
-    run, rows = scene.board.shown(), unanswered_rows(scene, mask)
-    sample = np.random.default_rng(0).permutation(rows)[:PREVIEW]
-    counts = np.bincount(run.predicted[rows] + 1, minlength=len(run.state.classes) + 1)
-    return {
-        "count": len(rows),
-        "predicted": counts[1:].tolist(),
-        "entries": [cards.entry(run, int(row)) for row in sample],
+class ColumnReport(NamedTuple):
+    header: list[str]
+    rows: list[list[str]]
+
+
+def hover(context: Context, track: int, row: int) -> Hovered:
+    snapshot = context.drawn(track)
+    scores, evidence = snapshot.belief.scores[[row]], snapshot.belief.evidence[[row]]
+    entry = context.cards.entry(row, snapshot.moment, snapshot)
+    values = margins(scores)[0], agreement(scores, evidence)[0]
+    return Hovered(entry, standing(snapshot.belief, row), *values)
+
+
+def answers(context: Context, page: int, text: str, only: int | None) -> Listing:
+    """Newest first."""
+    rows = context.newest()[0].rows[::-1]
+    return _page(context, rows[_matching(context, text, only)[rows]].tolist(), page)
+
+
+def mistakes(context: Context, page: int, text: str, only: int | None) -> Listing:
+    """The answers that the others contradict, worst first."""
+    snapshot = context.drawn(context.state.lineup.lead.id)
+    doubts = {
+        d.row: snapshot.state.colours[d.suggested] for d in doubtful_answers(snapshot.problem)
     }
+    matching = _matching(context, text, only)
+    listing = _page(context, [row for row in doubts if matching[row]], page)
+    entries = [entry._replace(suggested=doubts[entry.row]) for entry in listing.entries]
+    return listing._replace(entries=entries)
 
 
-def batch(scene: Scene, size: int) -> list[Json]:
-    run = scene.board.shown()
-    return [cards.card(run, q.row, q, scene.render, blind=False) for q in run.queries(size)]
+def find(context: Context, page: int, text: str, only: int | None) -> Listing:
+    """Rows that contain `text` and have the class `only`, the unanswered ones first."""
+    found = _matching(context, text, only)
+    rows = np.flatnonzero(found)
+    rows = rows[np.argsort(np.isin(rows, context.newest()[0].rows), kind="stable")]
+    return _page(context, rows.tolist(), page)._replace(found=found.astype(np.uint8))
 
 
-def columns(scene: Scene) -> Json:
-    report = scene.board.lead.learner.columns.astype(str)
-    return {"header": list(report.columns), "rows": report.to_numpy().tolist()}
+def selection(context: Context) -> SelectionPreview:
+    """What labelling the selection would do: how many rows, of what, and a spread of them."""
+    moment, snapshot = context.newest()
+    rows = np.setdiff1d(np.array(context.state.selection, dtype=int), moment.rows)
+    sample = np.random.default_rng(0).permutation(rows)[:PREVIEW].tolist()
+    predicted = []
+    if snapshot:
+        counts = np.bincount(snapshot.predicted[rows] + 1)[1:].tolist()
+        predicted = [Tallied(*pair) for pair in zip(snapshot.state.colours, counts, strict=False)]
+    entries = [context.cards.entry(row, moment, snapshot) for row in sample]
+    return SelectionPreview(len(rows), predicted, entries)
 
 
-def download(scene: Scene, kind: str, theme: Any = "light", items: bool = False) -> bytes:
+def batch(context: Context, size: int) -> list[Card]:
+    snapshot = context.state.lineup.lead.run.snapshot(context.newest()[0].step, size)
+    questions = (Question(query.row, query, snapshot) for query in snapshot.queries[:size])
+    return [context.cards.asked(question, snapshot.moment, snapshot) for question in questions]
+
+
+def columns(context: Context) -> ColumnReport:
+    report = context.state.lineup.lead.learner.columns.astype(str)
+    return ColumnReport(list(report.columns), report.to_numpy().tolist())
+
+
+def download(
+    context: Context,
+    kind: Literal["csv", "xlsx", "parquet", "png", "gif", "html"],
+    theme: Theme,
+    items: bool,
+    view: View,
+    hidden: list[str],
+) -> bytes:
+    state = context.state
     if kind == "html":
-        return replay.page(scene, items).encode()
+        return replay.page(context, view, hidden, items).encode()
     if kind == "png":
-        return stills.png(scene, scene.board.step, scene.board.layer, theme=theme)
+        step = state.lineup.step if state.lineup.in_past else None
+        return stills.png(state, step, state.layer, theme=theme)
     if kind == "gif":
-        return stills.gif(scene, theme=theme)
-    return table_bytes(scene.board.lead.learner.export(), f".{kind}")
+        return stills.gif(state, theme=theme)
+    return table_bytes(state.lineup.lead.learner.export(), f".{kind}")
 
 
-def _matching(run: Run, text: str, only: int | None) -> np.ndarray:
-    found = np.full(run.setting.space.n, not text.strip())
-    found[run.setting.dataset.search(text)] = True
-    return found if only is None else found & (run.predicted == only)
+def _matching(context: Context, text: str, only: int | None) -> Bools:
+    moment, snapshot = context.newest()
+    found = np.full(moment.task.space.n, not text.strip())
+    found[moment.task.dataset.search(text)] = True
+    if only is None:
+        return found
+    ids = np.full(len(found), -1)
+    if snapshot:
+        ids = np.array([*snapshot.state.colours, -1])[snapshot.predicted]
+    ids[moment.rows] = np.array(moment.state.colours, dtype=int)[moment.labels]
+    matching: Bools = found & (ids == only)
+    return matching
 
 
-def _page(run: Run, rows: Sequence[int], page: int) -> Json:
+def _page(context: Context, rows: Sequence[int], page: int) -> Listing:
     pages = max(1, -(-len(rows) // PAGE))
-    page = min(page, pages - 1)
-    entries = [cards.entry(run, row) for row in rows[page * PAGE : (page + 1) * PAGE]]
-    return {"count": len(rows), "page": page, "pages": pages, "entries": entries}
+    page, newest = min(page, pages - 1), context.newest()
+    entries = [context.cards.entry(row, *newest) for row in rows[page * PAGE : (page + 1) * PAGE]]
+    return Listing(len(rows), page, pages, entries)
 
 
-ACTIONS: dict[str, Callable[..., Any]] = {
-    action.__name__: action
-    for action in (card, hover, answers, find, region, batch, columns, download)
-}
+LOOKUPS = (hover, answers, find, selection, columns)
+JOBS = (mistakes, batch, download)

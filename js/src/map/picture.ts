@@ -1,0 +1,66 @@
+/** What one map shows now: its layer, or what has taken the layer's place. */
+
+import { useMemo } from "preact/hooks";
+import type { Edges, Legend, TrackStatus } from "../link/protocol";
+import { useLookup, useWidget } from "../state/hooks";
+import type { Painted } from "../state/shades";
+
+export interface MapPicture {
+  shades: Uint16Array;
+  legend: Legend | undefined;
+  /** Set if the shades are the layer's. */
+  painted: Painted | undefined;
+  emphasis: Uint8Array | null;
+  edges: Edges | null;
+  alertEdges: boolean;
+  borders: Uint16Array | null;
+}
+
+export function usePicture(track: TrackStatus): MapPicture {
+  const { store, status, shared, layout, constants, shows } = useWidget();
+  const mine = <T extends { track: number }>(wish: T | null) =>
+    wish?.track === track.id ? wish : null;
+  const stage = useLookup("stage", mine(shared.stage));
+  const trial = useLookup("trial", mine(shared.trial));
+  const hasEdges = status.layer === "edges" && !status.blind;
+  const graph = useLookup(
+    "edges",
+    hasEdges && track.reached !== null ? { track: track.id } : null,
+    {
+      key: JSON.stringify([track.title, track.controls]),
+    },
+  );
+  const bordered =
+    shared.borders &&
+    status.has_truth &&
+    shows("truth") &&
+    layout.kind === "given" &&
+    !status.blind;
+  const borders = useLookup("borders", bordered ? {} : null, { key: `${status.tracks[0].id}` });
+  const blank = useMemo(() => new Uint16Array(status.n).fill(constants.gap_shade), [status.n]);
+
+  const replacement = stage?.picture ?? trial;
+  const painted = replacement || status.blind ? undefined : store.maps.get(track.id);
+  const shades = replacement?.shades ?? painted?.shades ?? blank;
+  const emphasis = useMemo(() => {
+    if (stage?.edges) return new Uint8Array(status.n);
+    if (store.selection.length) {
+      const flags = new Uint8Array(status.n);
+      for (const row of store.selection) flags[row] = 1;
+      return flags;
+    }
+    if (shared.found || shared.only === null) return shared.found;
+    const slot = shared.only % constants.class_slots;
+    return Uint8Array.from(shades, (shade) => +(Math.floor(shade / constants.levels) === slot));
+  }, [stage, store.selection, shared.found, shared.only, shared.only === null ? null : shades]);
+
+  return {
+    shades,
+    legend: replacement?.legend ?? store.maps.get(track.id)?.update.legend,
+    painted,
+    emphasis,
+    edges: stage?.edges ?? (replacement ? null : (graph ?? null)),
+    alertEdges: !!stage?.edges,
+    borders: borders ?? null,
+  };
+}

@@ -1,0 +1,205 @@
+/** The tools, of which one at a time is open beside the map. */
+
+import type { ComponentChildren, ComponentType } from "preact";
+import { useEffect, useRef, useState } from "preact/hooks";
+import { IconButton, Select } from "../controls";
+import { Diffusion } from "../diffusion/Diffusion";
+import type { OwnPanel } from "../link/kernel";
+import type { Options, TrackStatus } from "../link/protocol";
+import { DrawingPad } from "../playground/DrawingPad";
+import { Setup } from "../playground/SetupBar";
+import { useWidget, type Widget } from "../state/hooks";
+import { inGame, leadOf, letterOf, titleOf } from "../state/status";
+import { Answers, Find } from "./Answers";
+import { Audit } from "./Audit";
+import { Batch } from "./Batch";
+import { Branches } from "./Branches";
+import { Classes } from "./Classes";
+import { Data } from "./Data";
+import { Export } from "./Export";
+import { Charts, Inside } from "./Inside";
+import { Inspect } from "./Inspect";
+import { Keys } from "./Keys";
+import { Layers } from "./Layers";
+import { Parameters } from "./Parameters";
+
+export interface Tool {
+  name: string;
+  title: string;
+  Panel?: ComponentType<{ track: TrackStatus }>;
+  own?: OwnPanel;
+  /** The view that has a tab for it. */
+  tab?: Options["view"];
+  suits?(widget: Widget): boolean;
+  /** For a tool that works on one map: those that it can. */
+  fits?(track: TrackStatus): boolean;
+}
+
+const labelling = ({ status }: Widget) => !status.playground;
+const playing = ({ status }: Widget) => !!status.playground;
+const ready = (track: TrackStatus) => track.reached !== null;
+
+const TOOLS: Tool[] = [
+  { name: "inspect", title: "Inspect", Panel: Inspect, tab: "debug", fits: ready },
+  { name: "layers", title: "Layers", Panel: Layers, tab: "debug" },
+  {
+    name: "parameters",
+    title: "Parameters",
+    Panel: Parameters,
+    tab: "debug",
+    fits: (track) => !track.locked,
+  },
+  {
+    name: "branch",
+    title: "Branches",
+    Panel: Branches,
+    tab: "debug",
+    suits: ({ status }) => !inGame(status),
+    fits: () => true,
+  },
+  { name: "charts", title: "Charts", Panel: Charts, tab: "debug", fits: ready },
+  { name: "diffusion", title: "Diffusion", Panel: Diffusion, fits: (track) => track.stages > 0 },
+  {
+    name: "sigma",
+    title: "Inside",
+    Panel: Inside,
+    fits: (track) => track.own_charts > 0 || track.has_table,
+  },
+  { name: "answers", title: "Answers", Panel: Answers, tab: "label" },
+  { name: "find", title: "Find", Panel: Find, tab: "label", suits: labelling },
+  { name: "batch", title: "Batch", Panel: Batch, tab: "label", suits: labelling },
+  { name: "classes", title: "Classes", Panel: Classes, tab: "label", suits: labelling },
+  {
+    name: "audit",
+    title: "Audit",
+    Panel: Audit,
+    tab: "label",
+    suits: (widget) => labelling(widget) && widget.status.tracks.length < 2,
+  },
+  {
+    name: "data",
+    title: "Data",
+    Panel: Data,
+    tab: "label",
+    suits: ({ status }) => status.has_table,
+  },
+  { name: "export", title: "Export", Panel: Export, tab: "label" },
+  { name: "setup", title: "Set-up", Panel: Setup, suits: playing },
+  { name: "draw", title: "Draw", Panel: DrawingPad, suits: playing },
+  { name: "keys", title: "Keys", Panel: Keys },
+];
+
+export function toolsOf(widget: Widget): Tool[] {
+  const { status, ui, shows } = widget;
+  const offered = ({ name, suits, fits }: Tool) =>
+    status.blind
+      ? name === "audit"
+      : shows(name) && (suits?.(widget) ?? true) && (!fits || status.tracks.some(fits));
+  const own = ui.panels.map((panel) => ({
+    name: `own:${panel.title}`,
+    title: panel.title,
+    own: panel,
+  }));
+  return [...TOOLS.filter(offered), ...own];
+}
+
+/** An audit keeps its tool open, and the debugging view always has one. */
+export function openTool(widget: Widget): Tool | undefined {
+  const { status, ui } = widget;
+  const tools = toolsOf(widget);
+  const named = (name: string | null) => tools.find((tool) => tool.name === name);
+  const standing = ui.view === "debug" ? tools.find(({ tab }) => tab === "debug") : undefined;
+  return (status.blind ? named("audit") : named(ui.tool)) ?? standing;
+}
+
+export function Tabs() {
+  const widget = useWidget();
+  const { ui, setUi, root } = widget;
+  const open = openTool(widget);
+  return (
+    <nav class="lw-tabs" aria-label="Tools">
+      {toolsOf(widget)
+        .filter(({ name, tab, own }) => tab === ui.view || own || name === open?.name)
+        .map(({ name, title }) => (
+          <button
+            type="button"
+            key={name}
+            aria-pressed={name === open?.name}
+            onClick={(event) => {
+              setUi({
+                tool: name === open?.name && ui.view !== "debug" ? null : name,
+                picker: null,
+              });
+              if (event.detail) root.focus({ preventScroll: true });
+            }}
+          >
+            {title}
+          </button>
+        ))}
+    </nav>
+  );
+}
+
+/** The map that a tool works on: the chosen one, else the lead, else the first that it can. */
+function subjectOf({ status, ui }: Widget, tool?: Tool): TrackStatus {
+  const fitting = status.tracks.filter(tool?.fits ?? (() => true));
+  const named = (id: number | null) => fitting.find((track) => track.id === id);
+  return named(ui.subject) ?? named(status.lead) ?? fitting[0] ?? leadOf(status);
+}
+
+export function Drawer({ tool, tabs }: { tool: Tool; tabs?: ComponentChildren }) {
+  const widget = useWidget();
+  const { store, status, setUi } = widget;
+  const { Panel, own, fits } = tool;
+  const track = subjectOf(widget, tool);
+  const several = fits && status.tracks.length > 1;
+  // What a tool has put on a map leaves with it.
+  useEffect(() => () => store.set({ stage: null, trial: null }), [tool.name, track.id]);
+  return (
+    <section class="lw-tool" data-tool={tool.name} aria-label={tool.title}>
+      {tabs}
+      {(!tabs || several) && (
+        <header>
+          {!tabs && <h3>{tool.title}</h3>}
+          {several && (
+            <Select
+              label="Map that this tool works on"
+              value={String(track.id)}
+              options={status.tracks
+                .filter(fits)
+                .map((one) => [String(one.id), `on map ${letterOf(status, one)}: ${titleOf(one)}`])}
+              onChoose={(id) => setUi({ subject: +id })}
+            />
+          )}
+          <span class="lw-grow" />
+          {!tabs && !status.blind && (
+            <IconButton
+              icon="close"
+              label={`Close ${tool.title}`}
+              onClick={() => setUi({ tool: null })}
+            />
+          )}
+        </header>
+      )}
+      <div class="lw-tool-body">
+        {Panel && <Panel key={tool.name} track={track} />}
+        {own && <Own key={own.reference} panel={own} />}
+      </div>
+    </section>
+  );
+}
+
+function Own({ panel }: { panel: OwnPanel }) {
+  const host = useRef<HTMLDivElement>(null);
+  const [problem, setProblem] = useState("");
+  useEffect(() => {
+    const shown = host.current && panel.show(host.current);
+    shown?.catch((error: Error) => setProblem(error.message));
+    return () =>
+      void shown?.then(
+        (hide) => hide(),
+        () => {},
+      );
+  }, []);
+  return problem ? <p class="lw-problem">{problem}</p> : <div ref={host} class="lw-own" />;
+}

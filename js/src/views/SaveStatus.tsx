@@ -1,0 +1,51 @@
+import { useState } from "preact/hooks";
+import { IconButton } from "../controls";
+import { useWidget } from "../state/hooks";
+import { inPast } from "../state/status";
+
+/** Says "saved" only when the kernel has confirmed that the last change is on disk. */
+export function SaveStatus() {
+  const { store, status, shared } = useWidget();
+  const [path, setPath] = useState<string | null>(null);
+
+  if (path !== null) {
+    const save = async (event: Event) => {
+      event.preventDefault();
+      if (!(await store.edit("save", { path }))) return;
+      store.set({
+        note: `Saved. To resume another day, add store=${JSON.stringify(path)} to the cell.`,
+      });
+      setPath(null);
+    };
+    return (
+      <form class="lw-save" onSubmit={save}>
+        <input
+          type="text"
+          aria-label="File to save to"
+          value={path}
+          onInput={(event) => setPath(event.currentTarget.value)}
+        />
+        <button type="submit" class="lw-button lw-primary">
+          Save
+        </button>
+        <IconButton icon="close" label="Don't save" onClick={() => setPath(null)} />
+      </form>
+    );
+  }
+
+  let [state, text] = status.store ? ["saved", "saved ✓"] : ["memory", "in memory only"];
+  if (shared.silent) [state, text] = ["failed", "disconnected"];
+  else if (status.store && shared.unsaved) [state, text] = ["failed", "last action not stored"];
+  else if (status.store && store.saving) [state, text] = ["saving", "saving…"];
+  const offer = !shared.silent && !inPast(status) && (!status.store || shared.unsaved);
+  return (
+    <span class="lw-save" data-state={state} title={status.store ?? undefined}>
+      {text}
+      {offer && (
+        <button type="button" class="lw-link" onClick={() => setPath(`${status.file_stem}.laal`)}>
+          {status.store ? "Save as…" : "Save…"}
+        </button>
+      )}
+    </span>
+  );
+}

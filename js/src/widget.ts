@@ -1,0 +1,28 @@
+/** The bundle's entrances: `show` for a widget with a kernel, and `replay` for an exported page. */
+
+import { kernelLink, type Model, ownPanels, rerunInMarimo } from "./link/kernel";
+import type { Options, Recording } from "./link/protocol";
+import { recordingLink } from "./link/recording";
+import { unpack } from "./link/wire";
+import { mount } from "./mount";
+import "./styles/base.css";
+import "./styles/views.css";
+import "./styles/map.css";
+import "./styles/card.css";
+import "./styles/figures.css";
+import "./styles/tools.css";
+
+export function show(model: Model, el: HTMLElement, css: string): () => void {
+  const mounted = mount(el, kernelLink(model), model.get("_options") as Options, css);
+  const takePanels = () => mounted.setPanels(ownPanels(model));
+  model.on("change:_panels", takePanels);
+  takePanels();
+  rerunInMarimo(model);
+  return mounted.remove;
+}
+
+export function replay(host: HTMLElement, css: string, content: unknown, buffers: string[]): void {
+  const bytes = buffers.map((text) => Uint8Array.from(atob(text), (one) => one.charCodeAt(0)));
+  const recording = unpack(content, bytes) as Recording;
+  mount(host, recordingLink(recording), recording.options, css);
+}

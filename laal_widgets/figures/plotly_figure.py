@@ -1,0 +1,114 @@
+"""Maps and charts as one plotly figure."""
+
+import html
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+from plotly.subplots import make_subplots
+
+from laal_widgets.arrays import Ints
+from laal_widgets.figures import palette
+from laal_widgets.figures.charts import ChartLine, ChartSpec, Scale
+from laal_widgets.figures.shading import GAP_SHADE
+from laal_widgets.figures.still import Still
+
+MOST_SVG_POINTS = 20_000
+
+
+def as_text(text: str) -> str:
+    """Plotly reads tags and entities in every string."""
+    return html.escape(text, quote=False)
+
+
+def plotly_figure(stills: Sequence[Still], charts: Sequence[ChartSpec]) -> go.Figure:
+    """The maps in a row, above a row of charts."""
+    columns = len(stills) * len(charts)
+
+    def spanning(count: int) -> list[dict[str, int] | None]:
+        span = columns // count
+        return [None if column % span else {"colspan": span} for column in range(columns)]
+
+    figure = make_subplots(
+        rows=2,
+        cols=columns,
+        specs=[spanning(len(stills)), spanning(len(charts))],
+        row_heights=[0.72, 0.28],
+        vertical_spacing=0.09,
+        horizontal_spacing=0.3 / columns,
+        subplot_titles=[
+            as_text(t) for t in (*(s.caption for s in stills), *(c.title for c in charts))
+        ],
+    )
+    for index, still in enumerate(stills):
+        cell = {"row": 1, "col": 1 + index * len(charts)}
+        for trace in _map_traces(still, legend=index == 0):
+            figure.add_trace(trace, **cell)
+        figure.update_xaxes(visible=False, **cell)
+        figure.update_yaxes(visible=False, scaleanchor=f"x{index + 1 if index else ''}", **cell)
+    listed = {""}
+    for index, chart in enumerate(charts):
+        cell = {"row": 2, "col": 1 + index * len(stills)}
+        for line in chart.lines:
+            figure.add_trace(_line_trace(line) | {"showlegend": line.name not in listed}, **cell)
+            listed.add(line.name)
+        figure.update_xaxes(_axis(chart.x_scale), title=as_text(chart.x_title), **cell)
+        figure.update_yaxes(_axis(chart.y_scale), **cell)
+    figure.update_annotations(font_size=12)
+    return figure.update_layout(template="plotly_white", height=720, margin={"t": 40, "l": 50})
+
+
+def _axis(scale: Scale) -> dict[str, Any]:
+    return {"log": {"type": "log"}, "share": {"tickformat": ".0%"}, "linear": {}}[scale]
+
+
+def _line_trace(line: ChartLine) -> dict[str, Any]:
+    named = {"name": as_text(line.name), "marker": {"color": line.ink.light, "size": 5}}
+    if line.style == "bars":
+        labels = [*map(as_text, line.labels)]
+        return named | {"type": "bar", "orientation": "h", "x": line.y, "y": labels}
+    return named | {
+        "type": "scatter",
+        "mode": "markers" if line.style == "dots" else "lines",
+        "x": line.x,
+        "y": line.y,
+        "line": {"color": line.ink.light, "dash": "dash" if line.style == "dashed" else "solid"},
+        "stackgroup": "areas" if line.style == "area" else None,
+    }
+
+
+def _map_traces(still: Still, legend: bool) -> list[dict[str, object]]:
+    table, ink = palette.colour_table("light"), palette.INK["light"]
+    colours = np.array([f"#{bytes(colour).hex()}" for colour in table])
+    n = len(still.picture.shades)
+    size = float(np.clip(480 / math.sqrt(n), 1.5, 8))
+
+    def dots(name: str, rows: Ints, listed: bool = True, **marker: object) -> dict[str, object]:
+        return {
+            "type": "scatter" if n <= MOST_SVG_POINTS else "scattergl",
+            "mode": "markers",
+            "name": as_text(name),
+            "showlegend": legend and listed,
+            "x": still.positions[rows, 0],
+            "y": still.positions[rows, 1],
+            "customdata": rows,
+            "hovertemplate": "row %{customdata}<extra></extra>",
+            "marker": {"color": colours[still.picture.shades[rows]].tolist(), "size": size}
+            | marker,
+        }
+
+    faint, asked = still.picture.shades == GAP_SHADE, [] if still.query is None else [still.query]
+    keys = [
+        dots(label, np.empty(0, int), color=palette.css(shade, "light"), size=9)
+        | {"x": [None], "y": [None]}
+        for label, shade in still.legend_keys()
+    ]
+    return [
+        *keys,
+        dots("unreached", np.flatnonzero(faint), listed=False, size=0.4 * size),
+        dots("points", np.flatnonzero(~faint), listed=False),
+        dots("answered", still.answered, size=9, line={"color": ink, "width": 1.5}),
+        dots("asked", np.array(asked, dtype=int), size=20, symbol="circle-open", color=ink),
+    ]

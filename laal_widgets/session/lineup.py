@@ -1,0 +1,114 @@
+"""The learners side by side: which of them asks, which are told, and at what step they show."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+
+from laal_widgets.figures.charts import Series, series_inks
+from laal_widgets.figures.palette import Ink
+from laal_widgets.learner.moment import Moment
+from laal_widgets.session.track import Track
+from laal_widgets.strategies.registry import title_of
+
+Mode = Literal["shared", "race", "game"]
+"""shared: one learner asks and all are told. race: with the oracle, each asks for itself.
+game: the person picks the first learner's points, and the others ask for themselves."""
+
+MOST_TRACKS = 4
+
+
+class Lineup:
+    def __init__(self, tracks: Sequence[Track], mode: Mode) -> None:
+        self.tracks = list(tracks)
+        self.mode = mode
+        self.lead = self.tracks[0]
+        """The track whose query the card shows."""
+        self.whole = False
+        """Whether each track runs to its own end. Otherwise a branch's origin keeps its pace."""
+        self._viewing: int | None = None
+
+    @property
+    def last_step(self) -> int:
+        return max(track.steps for track in self.tracks) if self.whole else self.lead.steps
+
+    @property
+    def step(self) -> int:
+        """The step on show."""
+        if self._viewing is not None and self._viewing >= self.last_step:
+            self._viewing = None  # an undo from Python has brought the present back to it
+        return self.last_step if self._viewing is None else self._viewing
+
+    @property
+    def in_past(self) -> bool:
+        return self.step < self.last_step
+
+    @property
+    def has_branch(self) -> bool:
+        return any(track.role == "branch" for track in self.tracks)
+
+    @property
+    def told(self) -> list[Track]:
+        """A branch and its origin never share an action. The first has the store, if any has."""
+        if self.lead.role == "branch":
+            return [self.lead]
+        return [track for track in self.tracks if track.role != "branch"]
+
+    def track(self, id: int) -> Track:
+        found = next((track for track in self.tracks if track.id == id), None)
+        if found is None:
+            raise ValueError("That map has been closed.")
+        return found
+
+    def seek(self, step: int | None) -> None:
+        self._viewing = None if step is None or step >= self.last_step else max(step, 0)
+
+    def moment(self, track: Track | None = None) -> Moment:
+        """A track's moment at the step on show."""
+        track = track or self.lead
+        in_step = self.in_past or ("branch" in (track.role, self.lead.role) and not self.whole)
+        return track.run.moment(self.step if in_step else None)
+
+    def share_answers(self) -> bool:
+        """Whether the tracks that are told have the same answers at the step on show."""
+        first, *others = map(self.moment, self.told)
+        return all(
+            np.array_equal(first.rows, one.rows) and np.array_equal(first.labels, one.labels)
+            for one in others
+        )
+
+    def asks_for_all(self) -> bool:
+        """Whether the next answer goes to every track that is told or, in the past, went there."""
+        if not self.in_past:
+            return self.mode == "shared"
+        step = self.step
+        following = [track.run.moment().state.steps[step : step + 1] for track in self.told]
+        return len({steps[0].rows for steps in following if steps}) == 1
+
+    def asker(self, track: Track) -> Track:
+        """Whose query this track's map rings. Its own would be a question never put."""
+        return self.lead if track in self.told and self.asks_for_all() else track
+
+    def inks(self) -> list[Ink]:
+        return series_inks([title_of(track.run.strategy) for track in self.tracks])
+
+    def series(self) -> dict[int, Series]:
+        """By track id, for those that have a result."""
+        return {
+            track.id: Series(track.title, ink, result.snapshot, track.curve(), track.asked())
+            for track, ink in zip(self.tracks, self.inks(), strict=True)
+            if (result := track.result)
+        }
+
+    def onlooker(self) -> "Lineup":
+        """The same learners, each whole, in a lineup that can be moved without moving this one."""
+        tracks = [Track(track.learner, track.role) for track in self.tracks]
+        lineup = Lineup(tracks, self.mode)
+        lineup.lead, lineup.whole = tracks[self.tracks.index(self.lead)], True
+        return lineup
+
+    def compute(self) -> None:
+        """Bring every track to the step on show, on this thread."""
+        for track in self.tracks:
+            if not track.shows(moment := self.moment(track)):
+                track.take(track.run.snapshot(moment.step, queries=1))

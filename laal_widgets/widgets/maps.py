@@ -1,0 +1,112 @@
+"""Each map's colours as a change to the last, so that a large map is sent only once."""
+
+from collections.abc import Hashable
+from typing import NamedTuple
+
+import numpy as np
+
+from laal_widgets.figures import layers, palette, shading
+from laal_widgets.figures.painting import Legend, Picture
+from laal_widgets.graph.hops import hop_counts
+from laal_widgets.learner.snapshot import Snapshot
+from laal_widgets.session.state import SessionState
+from laal_widgets.session.track import Track
+from laal_widgets.widgets.messages import Constants, Layout, MapUpdate, Spread
+
+# The spreading of an answer is animated up to this many rows.
+MOST_ANIMATED = 50_000
+BLIND = Legend("Colours are hidden until the audit ends.")
+
+
+class Drawn(NamedTuple):
+    subject: Hashable
+    """What it is a picture of."""
+    step: int
+    picture: Picture
+    update: MapUpdate
+
+
+class Maps:
+    def __init__(self, state: SessionState) -> None:
+        self._state = state
+        self._drawn: dict[int, Drawn] = {}
+
+    def due(self) -> Track | None:
+        """A track whose result has not been drawn as it should be."""
+        for track in self._state.lineup.tracks:
+            drawn = self._drawn.get(track.id)
+            if track.result and (not drawn or drawn.subject != self._subject(track)):
+                return track
+        return None
+
+    def draw(self, track: Track) -> Drawn:
+        """The slow part. `keep` it when it is sent."""
+        subject, result, last = self._subject(track), track.result, self._drawn.get(track.id)
+        assert result is not None
+        snapshot = result.snapshot
+        picture = self._picture(track, snapshot)
+        update = MapUpdate(track.id, 0, None, None, picture.shades, None, picture.legend)
+        if last:
+            rows = np.flatnonzero(picture.shades != last.picture.shades).astype(np.uint32)
+            spread = _spread(snapshot, rows) if snapshot.moment.step == last.step + 1 else None
+            update = update._replace(serial=last.update.serial + 1)
+            if spread or 3 * len(rows) <= len(picture.shades):
+                patch = picture.shades[rows]
+                update = update._replace(
+                    base=last.update.serial, rows=rows, shades=patch, spread=spread
+                )
+        return Drawn(subject, snapshot.moment.step, picture, update)
+
+    def keep(self, drawn: Drawn) -> None:
+        shown = {track.id for track in self._state.lineup.tracks}
+        kept = {id: one for id, one in self._drawn.items() if id in shown}
+        self._drawn = kept | {drawn.update.track: drawn}
+
+    def whole(self) -> list[MapUpdate]:
+        """For a page that has just opened."""
+        return [
+            drawn.update._replace(base=None, rows=None, shades=drawn.picture.shades, spread=None)
+            for drawn in self._drawn.values()
+        ]
+
+    def _subject(self, track: Track) -> Hashable:
+        state = self._state
+        if state.audit_row() is not None:
+            return "blind"
+        return track.result and track.result.serial, state.layer, state.own_layers.get(state.layer)
+
+    def _picture(self, track: Track, snapshot: Snapshot) -> Picture:
+        state = self._state
+        blank = np.full(snapshot.task.space.n, shading.GAP_SHADE, dtype=np.uint16)
+        if state.audit_row() is not None:
+            return Picture(blank, BLIND)
+        try:
+            return layers.draw(state.layer, snapshot, track.run, state.own_layers)
+        except Exception as error:  # a user's own layer: say so where its colours would be
+            return Picture(blank, Legend(f"This layer raised {type(error).__name__}: {error}"))
+
+
+def _spread(snapshot: Snapshot, rows: np.ndarray) -> Spread | None:
+    step, most = snapshot.state.steps[-1], min(snapshot.offers.hops or 0, 255)
+    if not most or len(step.rows) != 1 or step.rows[0] < 0 or len(rows) > MOST_ANIMATED:
+        return None
+    hops = hop_counts(snapshot.graph, np.array(step.rows), most)[rows]
+    return Spread(np.minimum(hops, most).astype(np.uint8), most)
+
+
+def layout(state: SessionState) -> Layout:
+    kind, points = state.positions.current
+    return Layout(kind, np.rint(points * 65535).astype(np.uint16))
+
+
+def constants() -> Constants:
+    return Constants(
+        light=palette.colour_table("light"),
+        dark=palette.colour_table("dark"),
+        levels=palette.LEVELS,
+        fades=palette.FADES,
+        class_slots=palette.CLASS_SLOTS,
+        quantity_slot=palette.QUANTITY,
+        gap_shade=shading.GAP_SHADE,
+        standings=palette.STANDING_INKS,
+    )
