@@ -14,9 +14,9 @@ from laal_widgets.checks import require_count
 from laal_widgets.experiments.oracle import Oracle
 from laal_widgets.figures.layers import DEFAULT_LAYER, LAYERS
 from laal_widgets.figures.painting import as_column
+from laal_widgets.learner.given import checked_row
 from laal_widgets.learner.labels import plain_label
 from laal_widgets.learner.learner import Learner
-from laal_widgets.learner.opening import checked_row
 from laal_widgets.session.lineup import Mode
 from laal_widgets.session.opening import hidden_parts, open_lineup
 from laal_widgets.session.scheduler import Scheduler

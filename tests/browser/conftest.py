@@ -26,14 +26,15 @@ def tidy_notebooks():
 
 @pytest.fixture
 def show(browser):
-    """Show a widget on a page of its own, without Jupyter. A script error fails the test."""
+    """Show widgets on a page of their own, without Jupyter. A script error fails the test."""
     views = []
 
-    def open_page(widget, **options):
-        views.append(StandIn(browser, widget, **options))
+    def open_page(*widgets, **options):
+        views.append(StandIn(browser, *widgets, **options))
         return views[-1]
 
     yield open_page
     for view in views:
         view.page.close()
+        view.widget.close()
     assert [error for view in views for error in view.errors] == []

@@ -4,35 +4,55 @@ import base64
 import io
 import json
 import re
+from collections import deque
 
 import numpy as np
 from PIL import Image
 from playwright.sync_api import expect
 
-from laal_widgets.widgets.static import SCRIPT, STYLE
+from laal_widgets.session.session import inside_of
 
 PATIENCE_MILLISECONDS = 60_000
 expect.set_options(timeout=PATIENCE_MILLISECONDS)
 
-MOUNT = """async (source) => {
+# Longer than the page waits before it looks up a chart.
+QUIET_MILLISECONDS = 200
+
+HOST = """async (source) => {
     const address = URL.createObjectURL(new Blob([source], {type: "text/javascript"}));
     const { render } = (await import(address)).default;
-    const handlers = new Set();
     const bytes = (text) => Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
-    window.deliver = (messages) => {
-        for (const [content, buffers] of messages)
-            for (const handler of [...handlers]) handler(content, buffers.map(bytes));
+    const [handlers, outbox] = [[], []];
+    window.lastTraffic = performance.now();
+    window.mount = (widget, state) => {
+        const mine = (handlers[widget] ??= new Set());
+        const model = {
+            get: (name) => state[name],
+            send: (request) => outbox.push([widget, request]),
+            on: (event, handler) => event === "msg:custom" && mine.add(handler),
+            off: (_, handler) => mine.delete(handler),
+        };
+        return render({ model, el: document.body.appendChild(document.createElement("div")) });
     };
-    window.turn = Promise.resolve();
-    const model = {
-        send(request) { turn = turn.then(() => kernel(JSON.stringify(request))).then(deliver); },
-        on: (_, handler) => handlers.add(handler),
-        off: (_, handler) => handlers.delete(handler),
-    };
-    window.addView = () => {
-        render({ model, el: document.body.appendChild(document.createElement("div")) });
-    };
-    addView();
+    (async () => {
+        for (;;) {
+            const sent = outbox.splice(0);
+            const [busy, messages] = JSON.parse(await kernel(JSON.stringify(sent)));
+            if (busy || sent.length || messages.length) lastTraffic = performance.now();
+            for (const [widget, content, buffers] of messages)
+                for (const handler of [...(handlers[widget] ?? [])])
+                    handler(content, buffers.map(bytes));
+            if (!outbox.length) await new Promise((resume) => setTimeout(resume, 15));
+        }
+    })();
+}"""
+
+
+SETTLE = """async (quiet) => {
+    const began = performance.now();
+    while (performance.now() - Math.max(window.lastTraffic ?? 0, began) < quiet)
+        await new Promise(requestAnimationFrame);
+    await new Promise(requestAnimationFrame);
 }"""
 
 
@@ -42,7 +62,7 @@ class View:
     def __init__(self, root):
         self.root = root
         self.page = root.page
-        root.locator("canvas").first.wait_for()
+        root.locator("[data-part]").first.wait_for()
 
     def button(self, name):
         return self.root.get_by_role("button", name=name, exact=isinstance(name, str))
@@ -50,13 +70,20 @@ class View:
     def control(self, label):
         return self.root.get_by_label(label, exact=True)
 
-    def choice(self, name, within=".lw-card"):
+    def choice(self, name, within="[data-part=card]"):
         text = self.page.locator(".lw-name", has_text=re.compile(f"^{re.escape(name)}$"))
         return self.root.locator(f"{within} .lw-choice", has=text)
 
     def open_tool(self, title):
-        self.root.locator(".lw-tabs").get_by_role("button", name=title, exact=True).click()
+        self.menu().get_by_role("button", name=title, exact=True).click()
         return self.root.locator(".lw-tool")
+
+    def menu(self):
+        self.button("Menu").click()
+        return self.root.locator(".lw-menu")
+
+    def part(self, name):
+        return self.root.locator(f"[data-part={name}]")
 
     def press(self, *keys):
         self.root.focus()
@@ -64,10 +91,18 @@ class View:
             self.page.keyboard.press(key)
 
     def expect_step(self, text):
-        expect(self.root.locator(".lw-step")).to_have_text(f"step {text}")
+        """`text` is the last step's number, or such as "3 of 8"."""
+        shown = f"step {text}" if isinstance(text, int) else text
+        expect(self.root.locator(".lw-step")).to_have_text(shown)
+        self.settle()
+
+    def expect_answers(self, count):
+        counter = self.root.locator(".lw-progress b, .lw-answers").first
+        expect(counter).to_have_text(f"{count:,} answer{'' if count == 1 else 's'}")
+        self.settle()
 
     def asked_row(self):
-        return int(self.root.locator(".lw-ring").first.get_attribute("data-row"))
+        return int(self.root.locator("[data-row][data-spent=false]").get_attribute("data-row"))
 
     def ring_centre(self):
         self.settle()
@@ -75,7 +110,7 @@ class View:
         return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
     def on_map(self, across, down, pane=0):
-        canvas = self.root.locator("canvas").nth(pane)
+        canvas = self.root.locator(".lw-map > canvas").nth(pane)
         canvas.scroll_into_view_if_needed()
         box = canvas.bounding_box()
         return box["x"] + across * box["width"], box["y"] + down * box["height"]
@@ -88,13 +123,15 @@ class View:
         self.page.mouse.up()
 
     def settle(self):
-        frame = "new Promise(requestAnimationFrame)"
-        self.page.evaluate(f"async () => {{ await window.turn; await {frame}; await {frame}; }}")
+        """Until the maps have caught up and, on a stand-in's page, no message is on its way."""
+        expect(self.root.locator("[data-behind=true]:not(:has(.lw-failure))")).to_have_count(0)
+        self.page.evaluate(SETTLE, QUIET_MILLISECONDS)
 
     def pixels(self, pane=0):
         """(height, width, RGB) of a map."""
         self.settle()
-        address = self.root.locator("canvas").nth(pane).evaluate("canvas => canvas.toDataURL()")
+        canvas = self.root.locator(".lw-map > canvas").nth(pane)
+        address = canvas.evaluate("canvas => canvas.toDataURL()")
         picture = Image.open(io.BytesIO(base64.b64decode(address.split(",")[1])))
         return np.asarray(picture.convert("RGB")).astype(int)
 
@@ -104,38 +141,47 @@ class View:
 
 
 class StandIn(View):
-    """A page that shows `widget`. While `alive` is false, requests vanish as with a dead kernel."""
+    """A page that shows widgets. While `alive` is false, requests wait, as for a busy kernel."""
 
-    def __init__(self, browser, widget, width=1200, motion="reduce"):
-        self.widget = widget
-        self.alive = True
-        self.errors = []
-        self._outbox = []
-        widget.send = lambda content, buffers: self._outbox.append(
-            [content, [base64.b64encode(buffer).decode() for buffer in buffers]]
-        )
-        page = browser.new_page(viewport={"width": width, "height": 1200}, reduced_motion=motion)
+    def __init__(self, browser, *widgets, width=846, motion="reduce"):
+        self.widget, self.alive, self.errors, self.requests = widgets[0], True, [], []
+        self._widgets, self._inbox, self._outbox = [], deque(), deque()
+        page = browser.new_page(viewport={"width": width, "height": 720}, reduced_motion=motion)
         page.set_default_timeout(PATIENCE_MILLISECONDS)
         page.on("pageerror", lambda error: self.errors.append(error.stack))
-        page.expose_function("kernel", self._kernel)
-        page.set_content("<!doctype html><meta charset='utf-8'><body></body>")
-        page.add_style_tag(content=STYLE.read_text(encoding="utf-8"))
-        page.evaluate(MOUNT, SCRIPT.read_text(encoding="utf-8"))
-        super().__init__(page.locator(".laal-widgets").first)
+        page.expose_function("kernel", self._exchange)
+        self.page = page
+        self._open(widgets)
 
-    def second_view(self):
-        self.page.evaluate("addView()")
-        return View(self.page.locator(".laal-widgets").nth(1))
+    def add(self, widget=None):
+        """Show another widget on this page, or the first one again."""
+        widget = widget or self.widget
+        if widget not in self._widgets:
+            self._widgets.append(widget)
+        place = self._widgets.index(widget)
+        widget.send = lambda content, buffers: self._outbox.append(
+            [place, content, [base64.b64encode(buffer).decode() for buffer in buffers]]
+        )
+        shown = self.page.locator(".laal-widgets").count()
+        self.page.evaluate("args => void mount(...args)", [place, widget.get_state("_options")])
+        return View(self.page.locator(".laal-widgets").nth(shown))
 
-    def deliver(self):
-        """Pass on what the widget sent of its own accord."""
-        self.page.evaluate("messages => deliver(messages)", self._take_messages())
+    def reload(self):
+        self.page.goto("about:blank")
+        self._open(self._widgets)
 
-    def _kernel(self, request):
-        if self.alive:
-            self.widget._receive(self.widget, json.loads(request), [])
-        return self._take_messages()
+    def _open(self, widgets):
+        self.page.set_content("<!doctype html><meta charset='utf-8'><body></body>")
+        self.page.evaluate(HOST, self.widget._esm)
+        self.root = [self.add(widget) for widget in widgets][0].root  # noqa: RUF015 - adds all
+        self.settle()
 
-    def _take_messages(self):
-        messages, self._outbox = self._outbox, []
-        return json.loads(json.dumps(messages, allow_nan=False))
+    def _exchange(self, sent):
+        self._inbox.extend(json.loads(sent))
+        while self.alive and self._inbox:
+            place, request = self._inbox.popleft()
+            self.requests.append(request)
+            self._widgets[place]._receive(self._widgets[place], request, [])
+        busy = any(inside_of(one.session).scheduler.worker.running for one in self._widgets)
+        messages = [self._outbox.popleft() for _ in range(len(self._outbox))]
+        return json.dumps([busy, messages], allow_nan=False)

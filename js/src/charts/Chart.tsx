@@ -36,6 +36,7 @@ export function Chart({ track, name, heading }: ChartProps) {
       <div ref={box} class="lw-plot">
         {spec && bars && <Bars spec={spec} line={bars} />}
         {spec && !bars && size.width > 0 && <Plot spec={spec} size={size} cursor={cursor} />}
+        {!spec && title && !status.blind && <p class="lw-idle lw-pending">Working it out…</p>}
         {!title && track.reached !== null && (
           <p class="lw-hint">{track.title} has no such chart.</p>
         )}

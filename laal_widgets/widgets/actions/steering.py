@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from laal_widgets.checks import require_choice
-from laal_widgets.learner.opening import checked_row
+from laal_widgets.learner.given import checked_row
 from laal_widgets.session.playground import Playground
 from laal_widgets.strategies.offers import Choice
 from laal_widgets.strategies.protocol import Strategy
