@@ -13,10 +13,12 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import NoReturn
 
+from laal_widgets.data.embedding import Embedder
 from laal_widgets.data.folders import read_folder
 from laal_widgets.data.names import resolve
 from laal_widgets.data.reading import read_source
-from laal_widgets.data.tables import checked_id
+from laal_widgets.data.source import Source
+from laal_widgets.data.tables import checked_id, embeddable
 
 FIRST_LESSON = "01-xor.ipynb"
 
@@ -30,9 +32,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
             notebook = _copy_lessons(options.folder.expanduser())
         else:
             notebook = _write_labelling_notebook(
-                options.file.expanduser(), options.text, options.id
+                options.file.expanduser(), options.text, options.id, options.embed
             )
-    except (ValueError, OSError) as error:
+    except (ValueError, OSError, ImportError) as error:
         sys.stderr.write(f"laal-widgets: {error}\n")
         return 1
     if not options.no_open:
@@ -61,6 +63,20 @@ def _parser() -> argparse.ArgumentParser:
     label.add_argument("file", type=Path, help="a table, or a folder of images or texts")
     label.add_argument("--text", metavar="COLUMN", help="the column that holds the text")
     label.add_argument("--id", metavar="COLUMN", help="the column that identifies the rows")
+    features = label.add_mutually_exclusive_group()
+    features.add_argument(
+        "--embed",
+        metavar="MODEL",
+        help="the model that embeds texts or images: multilingual, a name on the Hugging Face "
+        "hub, or a folder (default: one that suits the data, if it can be had)",
+    )
+    features.add_argument(
+        "--no-embed",
+        dest="embed",
+        action="store_const",
+        const=False,
+        help="download nothing: use TF-IDF for texts and thumbnails for images",
+    )
     return parser
 
 
@@ -84,19 +100,55 @@ def _copy_lessons(folder: Path) -> Path:
     return folder / FIRST_LESSON
 
 
-def _write_labelling_notebook(file: Path, text: str | None, id_column: str | None) -> Path:
+def _write_labelling_notebook(
+    file: Path, text: str | None, id_column: str | None, embed: str | bool | None
+) -> Path:
     file = Path(os.path.abspath(file))  # noqa: PTH100 - resolve() would follow a link elsewhere
-    keywords = _checked_columns(file, text, id_column)
+    source, keywords = _checked_columns(file, text, id_column)
     # support.xlsx and support.csv each get a notebook and a store of their own.
     names = [_bare_name(file), file.name.replace(".", "-") + "-folder" * file.is_dir()]
     notebooks = [file.with_name(f"{name}-labelling.ipynb") for name in names]
     is_taken = notebooks[1].exists() or _is_for_another_file(notebooks[0], file)
     name, notebook = names[is_taken], notebooks[is_taken]
+    if not notebook.exists() and (model := _embedding(file, source, keywords, embed)):
+        keywords["embed"] = model
     if _create(notebook, _labelling_notebook(file.name, name, keywords).encode()):
         _say(f"Wrote {notebook}\nAnswers will be kept in {name}.laal, beside it.")
     else:
         _say(f"{notebook} exists already, so it is used as it is. Delete it to get a new one.")
     return notebook
+
+
+def _embedding(
+    file: Path, source: Source, keywords: dict[str, Hashable], asked: str | bool | None
+) -> str | bool:
+    """The notebook's embed=. The model is fetched now, so that the notebook works offline."""
+    if file.is_dir():
+        texts, has_images = list(source.frame.get("text", [])), "image" in source.frame
+    else:
+        with warnings.catch_warnings(action="ignore"):  # the notebook will say the same
+            texts, has_images = embeddable(source, keywords.get("text"), keywords.get("id"))
+    if isinstance(asked, str):
+        model = str(Path(asked).absolute()) if Path(asked).is_dir() else asked
+        _say(f"Embedding with {Embedder(model, bool(texts), has_images)}")
+        return model
+    if asked is False or not (texts or has_images):
+        return False
+    _say("Getting an embedding model. It is downloaded once; --no-embed goes without.")
+    try:
+        embed: str | bool = True
+        embedder = Embedder(embed, bool(texts), has_images)
+        if embedder.is_lost_in(texts):
+            embedder = Embedder(embed := "multilingual", bool(texts), has_images)
+    except (ImportError, ValueError) as error:
+        _say(
+            f"{error}\nThe notebook uses {'TF-IDF' if texts else 'thumbnails'} instead. That "
+            "works offline, but takes many more answers. Add embed=True to it whenever you can: "
+            "your answers are kept."
+        )
+        return False
+    _say(f"Embedding with {embedder}")
+    return embed
 
 
 def _is_for_another_file(notebook: Path, file: Path) -> bool:
@@ -109,7 +161,9 @@ def _is_for_another_file(notebook: Path, file: Path) -> bool:
     return bool(opened) and repr(file.name)[1:-1] not in opened
 
 
-def _checked_columns(file: Path, text: str | None, id_column: str | None) -> dict[str, Hashable]:
+def _checked_columns(
+    file: Path, text: str | None, id_column: str | None
+) -> tuple[Source, dict[str, Hashable]]:
     """Read the file now, so that a mistake shows here and not in a notebook written for it."""
     if file.is_dir() and text is not None:
         raise ValueError(f"{file} is a folder, which has no columns. Leave out --text.")
@@ -121,7 +175,7 @@ def _checked_columns(file: Path, text: str | None, id_column: str | None) -> dic
     if id_column is not None:
         keywords["id"] = checked_id(source, id_column) or id_column
     _say(f"Read {source.reading}")
-    return keywords
+    return source, keywords
 
 
 def _bare_name(file: Path) -> str:

@@ -2,6 +2,7 @@ import ast
 import gzip
 import json
 import os
+import re
 import subprocess
 import sys
 import time
@@ -14,6 +15,7 @@ from PIL import Image
 
 import laal_widgets as lw
 from laal_widgets.cli import main
+from laal_widgets.data.embedding import models
 
 LESSONS = Path(__file__).parent.parent / "notebooks"
 TICKETS = "id,Body\n1,wrong bill\n2,bill too high\n3,lost password\n4,new password\n"
@@ -23,6 +25,21 @@ TICKETS = "id,Body\n1,wrong bill\n2,bill too high\n3,lost password\n4,new passwo
 def tickets(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("tickets.csv").write_text(TICKETS)
+    monkeypatch.setattr(models, "is_installed", lambda: False)
+
+
+@pytest.fixture
+def fetched(monkeypatch):
+    """The models that were asked for. Each knows the words of the tickets."""
+    names, words = [], Path("tokenizer.json")
+    words.write_text(json.dumps({"model": {"vocab": re.findall("[a-z]+", TICKETS)}}))
+
+    def find(name):
+        names.append(name)
+        return models.Model(name, words, {} if name == models.VISION else {words.name: words})
+
+    monkeypatch.setattr(models, "find_model", find)
+    return names
 
 
 def label(*arguments):
@@ -63,11 +80,41 @@ def test_the_written_notebook_labels_and_exports():
     assert Path("tickets.laal").exists()
 
 
-def test_an_existing_notebook_is_kept(capsys):
+@pytest.mark.parametrize(
+    ("arguments", "keyword", "model"),
+    [
+        (["tickets.csv", "--text", "body"], "embed=True", models.ENGLISH),
+        (["german.txt"], "embed='multilingual'", models.MULTILINGUAL),
+        (["tickets.csv", "--text", "body", "--embed", "a/b"], "embed='a/b'", "a/b"),
+        (["photos"], "embed=True", models.VISION),
+        (["tickets.csv", "--text", "body", "--no-embed"], None, None),
+        (["numbers.csv"], None, None),
+    ],
+)
+def test_texts_and_images_are_embedded_by_a_model_that_suits(fetched, arguments, keyword, model):
+    Path("german.txt").write_text("Die Rechnung ist falsch.\nMein Passwort ist weg.\n")
+    Path("numbers.csv").write_text("x,y\n1.5,2\n0.5,7\n")
+    Path("photos").mkdir()
+    Image.new("RGB", (4, 4)).save("photos/a.png")
+    assert label(*arguments) == 0
+    explore = code_cells(next(Path().glob("*.ipynb")))[0]
+    assert re.findall("embed=[^,]+", explore) == ([keyword] if keyword else [])
+    assert fetched[-1:] == ([model] if model else [])
+
+
+def test_without_a_model_tf_idf_is_used_unless_one_was_named(capsys):
+    assert label("tickets.csv", "--text", "body", "--embed", "multilingual") == 1
+    assert "[embed] extra" in capsys.readouterr().err
+    assert label("tickets.csv", "--text", "body") == 0
+    assert "uses TF-IDF instead" in capsys.readouterr().out
+
+
+def test_an_existing_notebook_is_kept(capsys, fetched):
     Path("tickets-labelling.ipynb").write_text("mine")
     assert label("tickets.csv") == 0
     assert Path("tickets-labelling.ipynb").read_text() == "mine"
     assert "exists already" in capsys.readouterr().out
+    assert not fetched
 
 
 def test_an_awkward_name_in_another_folder_stays_a_name():
@@ -107,8 +154,8 @@ def test_bad_input_is_explained_and_writes_nothing(arguments, message, capsys):
 def test_jupyterlab_starts_on_the_notebook(tmp_path):
     runtime = tmp_path / "runtime"
     private = {"JUPYTER_RUNTIME_DIR": str(runtime), "JUPYTER_CONFIG_DIR": str(tmp_path / "config")}
-    command = [sys.executable, "-m", "laal_widgets.cli", "label", "tickets.csv", "--"]
-    options = ["--no-browser", "--ip=127.0.0.1", "--port=0"]
+    command = [sys.executable, "-m", "laal_widgets.cli", "label", "tickets.csv", "--no-embed"]
+    options = ["--", "--no-browser", "--ip=127.0.0.1", "--port=0"]
     with subprocess.Popen(command + options, env=os.environ | private) as server:
         try:
             deadline = time.monotonic() + 180

@@ -48,6 +48,8 @@ class Dataset:
     text_columns: list[Hashable] = field(default_factory=list)
     field_columns: list[Hashable] = field(default_factory=list)
     images: PathImages | PixelImages | None = None
+    raw_numbers: Matrix | None = None
+    """An array's own numbers, where the features are a model's."""
     _searched: dict[Hashable, Any] = field(default_factory=dict, init=False)
 
     def __repr__(self) -> str:
@@ -56,6 +58,11 @@ class Dataset:
     @property
     def n(self) -> int:
         return int(self.features.shape[0])
+
+    @property
+    def numbers(self) -> Matrix:
+        """What tells an array's rows apart."""
+        return self.features if self.raw_numbers is None else self.raw_numbers
 
     @property
     def frame(self) -> pd.DataFrame | None:

@@ -116,7 +116,7 @@ class Hasher:
     def hashes(self, name: str, level: int, rows: slice = slice(None)) -> Hashes:
         dataset = self.dataset
         if name == MATRIX:
-            return _of_matrix(dataset.features[rows] if rows.stop else dataset.features, level)
+            return _of_matrix(dataset.numbers[rows] if rows.stop else dataset.numbers, level)
         if name == PICTURE:
             assert dataset.images is not None
             return dataset.images.digests[rows]

@@ -139,7 +139,7 @@ class Versions:
 
         hashes = np.zeros((n, 3), dtype=np.uint64)
         content = recipe["content"]
-        hashes[:, CONTENT] = of_columns(content) if content else _of_matrix(dataset.features[:n])
+        hashes[:, CONTENT] = of_columns(content) if content else _of_matrix(dataset.numbers[:n])
         if recipe["id"] is not None:
             hashes[:, ID] = of_columns([recipe["id"]])
         elif not isinstance(dataset.index, pd.RangeIndex):

@@ -41,11 +41,23 @@ class PixelImages:
         pictures = (np.ascontiguousarray(picture, np.float32) for picture in self._pixels)
         return np.array([_digest(picture.tobytes()) for picture in pictures], dtype=np.uint64)
 
+    @property
+    def appearances(self) -> list[Any]:
+        """Equal for two rows, of any data, only if their pictures are."""
+        setting = self._black, self._white, self._pixels.shape[1:]
+        return [(digest, *setting) for digest in self.digests.tolist()]
+
+    def picture(self, row: int, side: int) -> "Image":
+        return _flattened(self._image(row), side)
+
     def data_url(self, row: int) -> str:
+        return _data_url(self._image(row), "png")
+
+    def _image(self, row: int) -> "Image":
         from PIL import Image
 
         shades = (self._pixels[row] - self._black) / (self._white - self._black or 1)
-        return _data_url(Image.fromarray(np.round(255 * shades).astype(np.uint8)), "png")
+        return Image.fromarray(np.round(255 * shades).astype(np.uint8))
 
 
 class PathImages:
@@ -66,6 +78,13 @@ class PathImages:
 
         key = cache.content_key("digests", [_stamp(path) for path in self.paths])
         return cache.cached(key, compute)["digests"]
+
+    @property
+    def appearances(self) -> list[Any]:
+        return list(self.digests.tolist())
+
+    def picture(self, row: int, side: int) -> "Image":
+        return _opened(self.paths[row], side)
 
     def data_url(self, row: int) -> str:
         image = _opened(self.paths[row], CARD_SIDE)
@@ -139,6 +158,12 @@ def _opened(path: Path | None, side: int) -> "Image":
         whites = (1, 255, 65535) if image.mode == "F" else (65535,)
         white = next((white for white in whites if white >= shades.max()), shades.max())
         image = Image.fromarray(np.round(255 * shades / white).astype(np.uint8))
+    return _flattened(image, side)
+
+
+def _flattened(image: "Image", side: int) -> "Image":
+    from PIL import Image
+
     image = image.convert("RGBA")
     image.thumbnail((side, side))
     return Image.alpha_composite(Image.new("RGBA", image.size, _ground(image)), image).convert(

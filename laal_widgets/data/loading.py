@@ -15,6 +15,7 @@ from laal_widgets.checks import require_choice
 from laal_widgets.data import limits
 from laal_widgets.data.cells import from_arrow
 from laal_widgets.data.dataset import Dataset, column_report
+from laal_widgets.data.embedding import Embedder
 from laal_widgets.data.folders import read_folder
 from laal_widgets.data.images import SUFFIXES, PixelImages
 from laal_widgets.data.matrices import flattened, own_numbers, vectors
@@ -70,8 +71,9 @@ def load(
     elif (table := _as_frame(data)) is not None:
         source = Source.of(table)
     else:
-        _refuse_table_keywords(reserved, id=id, text=text, columns=columns, embed=embed)
-        return _array_dataset(own_numbers(data, "The data"), images, features, metric)
+        _refuse_table_keywords(reserved, id=id, text=text, columns=columns)
+        dataset = _array_dataset(own_numbers(data, "The data"), images, features, metric)
+        return dataset if embed is None else _embedded(dataset, embed, metric)
     frame = source.frame
     if len(frame) == 0:
         raise ValueError("The data has no rows, so there is nothing to label. Pass at least one.")
@@ -196,4 +198,19 @@ def _array_dataset(numbers: Matrix, images: Any, given: Any, metric: Metric | No
         report=column_report([("all", role, features.shape[1], "used as given, not scaled")]),
         plane=features if features.shape[1] == 2 and isinstance(features, np.ndarray) else None,
         images=None if pixels is None else PixelImages(pixels),
+    )
+
+
+def _embedded(dataset: Dataset, embed: Any, metric: Metric | None) -> Dataset:
+    if dataset.images is None:
+        raise ValueError("embed= is for texts and images, not an array of numbers. Leave it out.")
+    embedder = Embedder(embed, has_texts=False, has_images=True)
+    features = embedder.images(dataset.images)[0]
+    return replace(
+        dataset,
+        features=features,
+        metric=metric or "cosine",
+        report=column_report([("all", "image", features.shape[1], embedder.for_images)]),
+        plane=None,
+        raw_numbers=dataset.features,
     )

@@ -13,7 +13,7 @@ from laal_widgets.arrays import Floats, Matrix, Metric
 from laal_widgets.checks import require_choice
 from laal_widgets.data import encoding
 from laal_widgets.data.dataset import Dataset, column_report
-from laal_widgets.data.embedding import DEFAULT_MODEL, embeddings
+from laal_widgets.data.embedding import Embedder
 from laal_widgets.data.encoding import Block
 from laal_widgets.data.exports import earlier_results
 from laal_widgets.data.images import THUMBNAIL_SIDE, PathImages, PixelImages
@@ -54,22 +54,25 @@ def table_dataset(source: Source, folder: Path, request: Request) -> Dataset:
     images = _images(frame, having("image"), folder, request.pixels)
     plane = None
     if request.features is None:
-        features, blocks = _features(frame, {n: roles[n].name for n in used}, images, request)
+        kinds = {name: roles[name].name for name in used}
+        embedder = Embedder(request.embed, "text" in kinds.values(), images is not None)
+        features, blocks, pixels = _features(frame, kinds, images, embedder, request)
         content = [name for name in used if name in blocks]
-        is_text = request.pixels is None and {roles[name].name for name in content} == {"text"}
+        sources = {kinds[name] for name in content} | ({"image"} if pixels else set())
+        is_angular = sources == {"text"} or (sources == {"image"} and bool(embedder.for_images))
         if features.shape[1] == 2 and [roles[name].name for name in content] == ["number"] * 2:
             plane = np.column_stack([encoding.filled(as_numbers(frame[n])[0]) for n in content])
     else:
-        features, blocks, is_text = request.features, {}, False
+        features, blocks, pixels, is_angular = request.features, {}, None, False
         plane = features if features.shape[1] == 2 and isinstance(features, np.ndarray) else None
     if request.features is not None or request.pixels is not None:
         content = having(*PLAIN_ROLES, "text", "image", "ignore")
     on_top = [name for name in having("text") if name in used or not request.only_named]
     return Dataset(
         features=features,
-        metric=request.metric or ("cosine" if is_text else "euclidean"),
+        metric=request.metric or ("cosine" if is_angular else "euclidean"),
         index=frame.index,
-        report=_report(roles, blocks, request),
+        report=_report(roles, blocks, pixels, request),
         source=source,
         id_column=_id_column(frame, roles) if request.id is None else named_id,
         is_id_named=request.id is not None,
@@ -82,6 +85,18 @@ def table_dataset(source: Source, folder: Path, request: Request) -> Dataset:
         field_columns=[name for name in having(*ROLES) if name not in on_top],
         images=images,
     )
+
+
+def embeddable(
+    source: Source, text: Hashable | None, id_column: Hashable | None
+) -> tuple[list[str], bool]:
+    """The texts that `embed=` would be given, if any, and whether there are images too."""
+    named = [] if text is None else [(text, "text")]
+    request = Request([], id_column, named, bool(named), None, None, [], None, None)
+    named_id = None if id_column is None else checked_id(source, id_column)
+    roles, used = _assign_roles(source, request, named_id)
+    texts = _joined_texts(source.frame, [name for name in used if roles[name].name == "text"])
+    return texts, any(roles[name].name == "image" for name in used)
 
 
 def _assign_roles(
@@ -155,9 +170,10 @@ def _features(
     frame: pd.DataFrame,
     used: Mapping[Hashable, str],
     images: PathImages | PixelImages | None,
+    embedder: Embedder,
     request: Request,
-) -> tuple[Matrix, dict[Hashable, Block]]:
-    """The feature matrix, and the block that each column went into."""
+) -> tuple[Matrix, dict[Hashable, Block], Block | None]:
+    """The feature matrix, the block that each column went into, and that of images= as pixels."""
     blocks = {n: encoding.encode(n, frame[n], r) for n, r in used.items() if r in PLAIN_ROLES}
     for name, block in blocks.items():
         if (
@@ -168,35 +184,41 @@ def _features(
             raise ValueError(f"Column {name!r} holds no {used[name]}. Give it another role.")
     plain = [block.features for block in blocks.values() if block.features.shape[1]]
     texts = [name for name, role in used.items() if role == "text"]
-    wide = [] if request.pixels is None else [flattened(request.pixels)]
+    pixels = None
+    if images is not None and request.pixels is not None:
+        vectors = embedder.images(images)[0] if embedder.for_images else flattened(request.pixels)
+        pixels = Block(vectors, embedder.for_images or "pixels")
+    wide = [pixels.features] if pixels else []
     if isinstance(images, PathImages):
         name = next(name for name, role in used.items() if role == "image")
-        blocks[name] = _image_block(name, images)
+        blocks[name] = _image_block(name, images, embedder)
         wide.append(blocks[name].features)
     if texts:
-        block = _text_block(frame, texts, request.embed, alone=not plain and not wide)
+        block = _text_block(_joined_texts(frame, texts), embedder, alone=not plain and not wide)
         blocks |= {name: Block(block.features[:, :0], f"joined to {texts[0]!r}") for name in texts}
         blocks[texts[0]] = block
         wide.append(block.features)
-    elif request.embed is not None:
-        raise ValueError("embed= needs texts, but no column holds any. Name one with text=.")
     if not plain and not wide:
         raise ValueError(
             f"No column is left to make features from, among {listed(frame.columns)}. Give one a "
             "role with text= or columns=, or pass features=."
         )
-    return wide[0] if len(wide) == 1 and not plain else encoding.joined(plain, wide), blocks
+    features = wide[0] if len(wide) == 1 and not plain else encoding.joined(plain, wide)
+    return features, blocks, pixels
 
 
 def _named(frame: pd.DataFrame, request: Request) -> list[Hashable]:
     return [resolve(name, frame.columns) for name, _ in request.roles]
 
 
-def _text_block(frame: pd.DataFrame, columns: list[Hashable], embed: Any, alone: bool) -> Block:
+def _joined_texts(frame: pd.DataFrame, columns: list[Hashable]) -> list[str]:
     parts = zip(*(as_texts(frame[name]) for name in columns), strict=True)
-    texts = ["\n".join(filter(None, row)) for row in parts]
-    if embed is not None:
-        features, note = embeddings(texts, embed), f"{DEFAULT_MODEL if embed is True else embed}"
+    return ["\n".join(filter(None, row)) for row in parts]
+
+
+def _text_block(texts: list[str], embedder: Embedder, alone: bool) -> Block:
+    if embedder.for_texts:
+        features, note = embedder.texts(texts), embedder.for_texts
     else:
         features = tf_idf(texts)
         note = f"TF-IDF of {counted(features.shape[1], 'word')}"
@@ -207,9 +229,9 @@ def _text_block(frame: pd.DataFrame, columns: list[Hashable], embed: Any, alone:
     return Block(features, note)
 
 
-def _image_block(name: Hashable, images: PathImages) -> Block:
-    pixels, readable = images.thumbnails()
-    note = f"colours on a {THUMBNAIL_SIDE} × {THUMBNAIL_SIDE} grid"
+def _image_block(name: Hashable, images: PathImages, embedder: Embedder) -> Block:
+    pixels, readable = embedder.images(images) if embedder.for_images else images.thumbnails()
+    note = embedder.for_images or f"colours on a {THUMBNAIL_SIDE} × {THUMBNAIL_SIDE} grid"
     if readable.all():
         return Block(pixels, note)
     problem = images.problem(int(np.argmin(readable)))
@@ -257,7 +279,10 @@ def _id_column(frame: pd.DataFrame, roles: Mapping[Hashable, Role]) -> Hashable 
 
 
 def _report(
-    roles: Mapping[Hashable, Role], blocks: Mapping[Hashable, Block], request: Request
+    roles: Mapping[Hashable, Role],
+    blocks: Mapping[Hashable, Block],
+    pixels: Block | None,
+    request: Request,
 ) -> pd.DataFrame:
     rows: list[tuple[Hashable, str, int, str]] = []
     for name, (role, reason) in roles.items():
@@ -269,6 +294,6 @@ def _report(
             rows.append((name, "ignore" if role == "hidden" else role, 0, reason))
     if request.features is not None:
         rows.append(("features=", "features", request.features.shape[1], "used as given"))
-    elif request.pixels is not None:
-        rows.append(("images=", "image", request.pixels[0].size, "pixels"))
+    elif pixels:
+        rows.append(("images=", "image", pixels.features.shape[1], pixels.note))
     return column_report(rows)
