@@ -109,6 +109,23 @@ def test_the_spectrum_is_the_laplacians_with_a_zero_for_each_component():
     np.testing.assert_allclose(rows @ rows.T, dense / np.outer(lengths, lengths), atol=1e-3)
 
 
+@pytest.mark.parametrize("grouped_above", [100, 1000])
+def test_a_large_graphs_spectrum_comes_from_groups_of_rows(monkeypatch, grouped_above):
+    monkeypatch.setattr(spectrum, "GROUPED_ABOVE_ROWS", grouped_above)
+    monkeypatch.setattr(spectrum, "GROUP_ROWS", 5)
+    joined = Space(np.random.default_rng(0).random((1500, 2))).weights()
+    # Beside it, an island too small for a leader, and a row with no edge.
+    weights = sparse.block_diag([joined, [[0, 1], [1, 0]], [[0]]], format="csr")
+    weights = sparse.csr_array(weights)
+    scale = np.maximum(weights.sum(axis=1), 1e-9) ** -0.5
+    laplacian = np.eye(1503) - scale[:, None] * weights.toarray() * scale
+    true_values, true_vectors = np.linalg.eigh(laplacian)
+    values, vectors = spectrum.smoothest(weights, 40)
+    np.testing.assert_allclose(vectors.T @ vectors, np.eye(len(values)), atol=1e-3)
+    np.testing.assert_allclose(values[:10], true_values[:10], atol=2e-3)
+    assert np.linalg.norm(vectors.T @ true_vectors[:, :10], axis=0).min() > 0.98
+
+
 @pytest.mark.parametrize("kind", [np.asarray, sparse.csr_array])
 def test_narrowing_keeps_the_distances_of_low_rank_data(kind):
     wide = POINTS @ np.random.default_rng(0).normal(size=(3, 400)) + 3
