@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
+from statistics import mean
 
 from laal_widgets.data import limits
 from laal_widgets.data.grid import SAMPLE_ROWS, Row, is_figure
@@ -16,6 +17,7 @@ SEPARATORS = ("\t", ";", "|", ",")
 WHOLE_LINES = "\n"
 
 _SEP_LINE = re.compile(r'(?i)"?sep=(.)"?\s*')
+_DECIMAL = re.compile(r"-?\d+(,\d+)?").fullmatch
 _FENCE = re.compile(r"```\w*\s*")
 
 
@@ -34,19 +36,13 @@ def split_lines(text: str) -> tuple[list[str], str | None]:
 def rows(lines: list[str], sep: str, quotes: bool | str, reading: Reading) -> Iterator[Row]:
     """With `quotes=True`, a quotation mark that doesn't enclose a value is text."""
     mark = '"' if quotes is True else quotes or None
-    sample = _sample(lines, sep, mark)
-    width, count = _usual_width(sample)
-    if quotes is True and len({len(cells) for cells in sample}) > 1:
-        single = _sample(lines, sep, "'")
-        if _usual_width(single)[1] > count and any(c[:1] == "'" for row in sample for c in row):
-            raise ValueError(
-                "This file's values are quoted with ', not \". "
-                'Use lw.read_table(path, quotes="\'").'
-            )
-    # ", " as the separator leaves a space before each opening quote.
-    tails = [cells[1:] for cells in _sample(lines[:20], sep, mark, False) if len(cells) > 1]
-    spaced = sep == " " or any(all(cell[:1] == " " for cell in tail) for tail in tails[:3])
-    at = 0
+    width, count = _usual_width(sample := _sample(lines, sep, mark))
+    is_quoted = any(cell[:1] == "'" for cells in sample for cell in cells)
+    if quotes is True and is_quoted and _usual_width(_sample(lines, sep, "'"))[1] > count:
+        raise ValueError("""Values are quoted with ' here. Use lw.read_table(path, quotes="'").""")
+    bare = _sample(lines, sep, None)
+    needs_quotes = _usual_width(bare)[1] * len(sample) < count * len(bare)
+    at, spaced = 0, sep == " " or _is_spaced(lines, sep)
     while at < len(lines):
         start, rest = at, map(lines.__getitem__, range(at, len(lines)))
         try:
@@ -54,14 +50,10 @@ def rows(lines: list[str], sep: str, quotes: bool | str, reading: Reading) -> It
                 span = lines[at : start + end] if start + end > at + 1 and quotes is True else []
                 if span and width > 1 and all(line.count(sep) == width - 1 for line in span):
                     if sep == "\t":
-                        reading.doubt(
-                            "Quotation marks across rows were read as text", "quotes='\"'"
-                        )
+                        reading.doubt("Quotes across rows were read as text", "quotes='\"'")
                         raise csv.Error
-                    if count == len(sample) > 1 and not any('""' in line for line in span):
-                        reading.doubt(
-                            "Quotation marks join lines that look like rows", "quotes=False"
-                        )
+                    if not needs_quotes and not any('""' in line for line in span):
+                        reading.doubt("Quotes join lines that look like rows", "quotes=False")
                 yield Row(at + 1, cells)
                 at = start + end
         except csv.Error:
@@ -70,8 +62,7 @@ def rows(lines: list[str], sep: str, quotes: bool | str, reading: Reading) -> It
             if quotes is not True or not is_text:
                 raise ValueError(
                     f"A quotation mark that opens a value on line {at + 1} doesn't close it. Mend "
-                    "that line or, if this file's quotation marks are just text, use "
-                    "lw.read_table(path, quotes=False)."
+                    "it or, if such marks are just text, use lw.read_table(path, quotes=False)."
                 ) from None
             at += 1
             yield Row(at, cells)
@@ -93,8 +84,8 @@ def _split(
     return ((cells, reader.line_num) for cells in reader)
 
 
-def _sample(lines: list[str], sep: str, mark: str | None, spaced: bool = True) -> list[list[str]]:
-    split = _split(islice(lines, 10 * SAMPLE_ROWS), sep, mark, spaced, strict=False)
+def _sample(lines: list[str], sep: str, mark: str | None) -> list[list[str]]:
+    split = _split(islice(lines, 10 * SAMPLE_ROWS), sep, mark, spaced=True, strict=False)
     return list(islice((cells for cells, _ in split if any(map(str.strip, cells))), SAMPLE_ROWS))
 
 
@@ -104,22 +95,24 @@ def _usual_width(sample: list[list[str]]) -> tuple[int, int]:
     return widths.most_common(1)[0] if widths else (1, 0)
 
 
+def _is_spaced(lines: list[str], sep: str) -> bool:
+    """Whether a space follows `sep` all through most lines: as in prose, or in 1, "a"."""
+    split = [line for line in lines[:SAMPLE_ROWS] if sep in line]
+    return 2 * sum(line.count(sep) == line.count(f"{sep} ") for line in split) > len(split)
+
+
 def find_separator(lines: list[str], decimal: str | None, quotes: bool | str, is_txt: bool) -> str:
     """The separator that splits most rows into the same number of values."""
     marks = ('"', "'", None) if quotes is True else (quotes or None,)
-    scores = {(s, m): _evenness(_sample(lines, s, m), s, is_txt) for m in marks for s in SEPARATORS}
+    scores = {(sep, m): _evenness(lines, sep, m, is_txt) for m in marks for sep in SEPARATORS}
     best, mark = max(scores, key=scores.__getitem__)
     if not scores[best, mark]:
         spaced = _sample(lines, " ", '"')
         cells = [cell for row in spaced[1:] for cell in row]
         is_even = _usual_width(spaced)[1] == len(spaced)
         return " " if is_even and 2 * sum(map(is_figure, cells)) > len(cells) else WHOLE_LINES
-    name, *body = _sample(lines, best, mark, spaced=False)
-    if len(name) == 1 and all(cell[:1] == " " for cells in body for cell in cells[1:]):
-        is_title = any(len(cells) > 1 and max(map(_words, cells)) <= 2 for cells in body[:3])
-        return best if is_title and _words(name[0]) > 1 else WHOLE_LINES
-    is_number = re.compile(r"-?\d+(,\d+)?").fullmatch
-    if best == "," and len(name) == 1 and all(is_number(",".join(cells)) for cells in body):
+    name, *body = _sample(lines, best, mark)
+    if best == "," and len(name) == 1 and all(_DECIMAL(",".join(cells)) for cells in body):
         if decimal is None:
             raise ValueError(
                 "The header has one name, but the rows have commas: they could be separators or "
@@ -129,22 +122,20 @@ def find_separator(lines: list[str], decimal: str | None, quotes: bool | str, is
     return best
 
 
-def _evenness(sample: list[list[str]], sep: str, is_txt: bool) -> float:
+def _evenness(lines: list[str], sep: str, mark: str | None, is_txt: bool) -> float:
     """The share of rows with the usual number of values, or 0 if `sep` isn't separating any."""
-    width, count = _usual_width(sample)
+    width, count = _usual_width(sample := _sample(lines, sep, mark))
     if not count:
         return 0.0
     start = next(i for i, cells in enumerate(sample) if len(cells) == width)
-    # The commas of prose come and go, and have words around them.
-    pieces = [cell for cells in sample[start:] for cell in cells]
-    is_prose = sep != "\t" and 2 * sum(_words(cell) > 1 for cell in pieces) > len(pieces)
-    has_names = len(sample[0]) > 1 and max(map(_words, sample[0])) <= 2
-    needed = (0.9 if is_prose or is_txt else 0.6) * (len(sample) - start)
-    is_even = start <= max(10, count) and count >= max(needed, min(2, len(sample)))
-    is_vouched = has_names and not (is_txt and is_prose)
-    is_even = is_even and not (is_txt and is_prose and not has_names and sep == ",")
-    return count / len(sample) if is_even or is_vouched else 0.0
-
-
-def _words(cell: str) -> int:
-    return len(cell.split())
+    words = [[len(cell.split()) for cell in cells] for cells in sample]
+    is_prose = sep != "\t" and mean(n > 1 for row in words[start:] for n in row) > 0.5
+    is_spaced = sep != "\t" and _is_spaced(lines, sep)
+    is_one_name = words[0] == [1] or (len(words[0]) == 1 and max(words[start]) > 2)
+    if is_spaced and (is_one_name or (is_txt and is_prose)):
+        return 0.0  # mere punctuation
+    # A line of short names vouches for its separator, though the rows under it may end early.
+    has_names = len(words[0]) > 1 and max(words[0]) <= 2 and not any(map(is_figure, sample[0]))
+    needed = max((0.9 if is_prose or is_txt else 0.6) * (len(sample) - start), min(2, len(sample)))
+    is_even = start <= max(10, count) and count >= needed
+    return count / len(sample) if is_even or (has_names and not is_spaced) else 0.0

@@ -5,8 +5,10 @@ from collections.abc import Hashable
 from typing import NamedTuple
 
 import pandas as pd
+import pyarrow as pa
 
-from laal_widgets.data.values import shown
+from laal_widgets.data.numerals import Strings
+from laal_widgets.data.values import shown, text_frame
 
 ANSWERED, UNKNOWN = "answered", "unknown"
 SOURCES = frozenset({ANSWERED, "inferred", UNKNOWN})
@@ -46,5 +48,15 @@ def disarmed(text: str) -> str:
     return f"'{text}" if _FORMULA.match(text) and not _HARMLESS.fullmatch(text) else text
 
 
-def restored(text: str) -> str:
+def as_given(columns: dict[Hashable, Strings]) -> dict[Hashable, Strings]:
+    """A text file's columns, without the apostrophes that disarmed them if it is our export."""
+    if not earlier_results(text_frame(columns)):
+        return columns
+    return {
+        _restored(str(name)): pa.array(map(_restored, cells.to_pylist()), cells.type)
+        for name, cells in columns.items()
+    }
+
+
+def _restored(text: str) -> str:
     return text[1:] if text[:1] == "'" and disarmed(text[1:]) == text else text

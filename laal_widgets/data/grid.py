@@ -19,11 +19,11 @@ from laal_widgets.progress import progress
 
 SAMPLE_ROWS = 500
 CELLS_AT_A_TIME = 20_000
-USUAL_NAME = re.compile(r"(?i)(text|body|message|comment|review|sentence|label|category|id)s?")
+USUAL_NAME = re.compile(r"(?i)(text|body|message|comment|review|sentence|label|category|name|id)s?")
 
 # A number or a date, however it is punctuated.
-_FIGURE = re.compile(r"[-+−($€£]*[.,]?\d[\d.,:/'\s+-]*([eET][-+]?[\d:.+Z-]+)?[)%]?")
-_COMMENT = re.compile(r"#\W|;;|% |//")
+_FIGURE = re.compile(r"[-+−($€£]*[.,]?\d[\d.,:/'\s+-]*([eET][-+]?[\d:.+Z-]+)?[)%]?|-?[Ii]nf")
+_COMMENT = re.compile(r"#\W|;;|% |//|[\w ]+:[,;|\t]")
 _TOTAL = re.compile(r"(?i)(grand )?(totals?|sum|summe|gesamt|totale|totaal):?")
 _UNIT = re.compile(r"[(\[].*[)\]]|[%$€£]|°.?|\w+/\w+|[kcmµM]?([gmslLVWJN]|Hz|Pa|Wh)[²³]?|h|min")
 _MORE_UNITS = ("eur", "usd", "gbp", "chf", "lb", "lbs", "pcs", "days", "years", "hours", "units")
@@ -43,35 +43,27 @@ class Row(NamedTuple):
         return self.cells[column].strip() if column < len(self.cells) else ""
 
 
-class Columns(NamedTuple):
-    texts: dict[Hashable, Strings]
-    """By name, or by position if the table has no header."""
-    lines: list[int]
-    places: list[int]
-    """Where in the grid each row and each column came from."""
-
-
 def is_figure(cell: str) -> bool:
     return _FIGURE.fullmatch(cell.strip()) is not None
 
 
 def table_columns(
     grid: Iterable[Row], header: bool | None, skip: int | None, reading: Reading
-) -> Columns:
+) -> tuple[dict[Hashable, Strings], list[int], list[int]]:
+    """The columns, by name or else by position; and where in the grid each row and column was."""
     # In a table of one column, "" is how an empty value is told from a blank line.
-    rows: Iterator[Row] = (
-        row
-        for row in grid
-        if row.line > (skip or 0) and (any(map(str.strip, row.cells)) or row.cells == [""])
-    )
+    kept = (row for row in grid if any(map(str.strip, row.cells)) or row.cells == [""])
+    rows: Iterator[Row] = (row for row in kept if row.line > (skip or 0))
     sample = list(islice(rows, SAMPLE_ROWS))
     if not sample:
         raise ValueError("The file is empty: it has no rows. Save or export it again.")
-    for _ in range(_count_titles(sample) if skip is None else 0):
-        title = sample.pop(0)
-        reading.left_out.append(f"line {title.line} ({quoted(title.filled)}), a title")
+    if skip is None and (count := _count_titles(sample)):
+        (title, *more), sample = sample[:count], sample[count:]
+        place = f"lines {title.line} to {more[-1].line}" if more else f"line {title.line}"
+        is_sure = any(row.cells[1:] for row in sample)
+        reading.leave_out(f"{place} ({quoted(title.filled)}), a title", "skip=0", is_sure)
     names, rows, reading.header = [], chain(sample, rows), []
-    if header or (header is None and _has_header(sample, reading)):
+    if header or (header is None and _has_header(sample[0], sample[1:], reading)):
         top = [next(rows)]
         while skip is None and len(top) < 3 and _continues_header(top[0], sample[len(top) :]):
             top.append(next(rows))
@@ -86,42 +78,48 @@ def table_columns(
     has_values = (any(cell.as_py().strip() for cell in column) for column in columns)
     places = [i for i, is_used in enumerate(has_values) if is_used or (names and names[i])]
     labels = distinct(names[i] or f"Unnamed: {n}" if names else n for n, i in enumerate(places))
-    return Columns({n: columns[i] for n, i in zip(labels, places, strict=True)}, lines, places)
+    return {n: columns[i] for n, i in zip(labels, places, strict=True)}, lines, places
 
 
 def _count_titles(sample: list[Row]) -> int:
     """Titles are the comments and the thin rows at the top, if a header or a blank line follows."""
-    usual = median_low(len(row.filled) for row in sample[len(sample) // 2 :])
     width = median_low(len(row.cells) for row in sample[len(sample) // 2 :])
-    usual = max(usual, min(2, max(len(row.filled) for row in sample)))
+    usual = max(min(2, width), median_low(len(row.filled) for row in sample[len(sample) // 2 :]))
+    if width == 1:  # every row is thin, so the table starts at a well-known name, or a first value
+        top = list(enumerate(sample[:5]))
+        named = (i for i, row in top if USUAL_NAME.fullmatch(row.cell(0)))
+        plain = next((i for i, row in top if not _COMMENT.match(row.cell(0))), 0)
+        return next((i for i in named if not _recurs(sample[i], 0, sample[i + 1 :])), plain)
     count = 0
     for i, (row, below) in enumerate(pairwise(sample[:50])):
-        size, body, is_apart = len(row.filled), sample[i + 2 :], below.line > row.line + 1
+        is_apart, is_comment = below.line > row.line + 1, _COMMENT.match(row.cells[0])
+        is_phrase = all(cell[:1] == " " for cell in row.cells[1:])
+        size = 1 if is_phrase and is_comment else len(row.filled)
         is_caption = size <= 2 and row.cell(0).endswith(":") and not row.cell(1).endswith(":")
-        is_comment = _COMMENT.match(row.cells[0]) and (size < usual or len(row.cells) != width)
-        is_thin = 2 * size <= usual or (size == 2 and (usual > 2 or len(row.cells) != width))
-        if is_comment or (is_caption and usual > 1) or (size == len(row.cells) == 1 < usual):
+        is_full = len(below.filled) + bool(row.cell(0)) - bool(below.cell(0)) >= usual
+        if is_caption or len(row.cells) == 1 or (is_comment and not usual <= size <= width):
             count = i + 1
-        elif not is_thin:
+        elif size > max(2, usual / 2) or (size >= usual and not (is_phrase and is_apart)):
             break
-        elif len(below.filled) >= usual and not _is_data(below, body):
-            is_lone = size == 1 and (row.cell(0) or not below.cell(0))
-            is_table = len(row.cells) == width and size > 1 and below.cell(0) == "" != row.cell(0)
-            if (is_lone and not is_figure(row.filled[0])) or (is_apart and not is_table):
-                count = i + 1
+        elif is_full and (size == 1 or is_apart) and not _is_data(row, sample[i + 1 :]):
+            is_title = (size == 1 and is_apart) or not _is_data(below, sample[i + 2 :])
+            count = i + 1 if is_title else count
     return count
 
 
-def _has_header(sample: list[Row], reading: Reading) -> bool:
-    first, *body = sample
+def _has_header(first: Row, body: list[Row], reading: Reading) -> bool:
+    """Unless the first row is clearly data. Sentences, fractions and blank lines leave a doubt."""
     if _is_data(first, body):
         return False
+    figures, is_named = _over_figures(first, body), any(map(USUAL_NAME.fullmatch, first.cells))
     is_sentence = len(first.cells) <= 2 and any(len(cell.split()) > 4 for cell in first.cells)
-    if not is_sentence or _over_figures(first, body) or any(map(USUAL_NAME.fullmatch, first.cells)):
-        return True
-    is_header = len(first.cells) == 2 or first.cell(0).endswith(("?", ":"))
-    if is_header:
-        reading.doubt(f"{quoted(first.filled)} was taken as the header", "header=False")
+    is_header = len(first.cells) > 1 or not is_sentence or first.cell(0).endswith(("?", ":"))
+    is_doubtful = any(is_figure(cell) and not cell.isdecimal() for cell in figures.values())
+    if is_doubtful or (is_sentence and not figures and not is_named):
+        role = "the header" if is_header else "a row"
+        reading.doubt(f"{quoted(first.filled)} was taken as {role}", f"header={not is_header}")
+    elif len(first.cells) == 1 and body[1:] and not is_named and body[0].line > first.line + 1:
+        reading.doubt(f"{quoted(first.filled)} was taken as the header", f"skip={first.line}")
     return is_header
 
 
@@ -149,8 +147,7 @@ def _is_data(row: Row, body: list[Row]) -> bool:
     if not (cells := _over_figures(row, body)):
         return 2 * sum(_recurs(row, i, body) for i in range(len(row.cells))) >= len(row.filled)
 
-    def counts_up(row: Row) -> bool:
-        """Years can be names, and so can 0, 1, 2, …"""
+    def counts_up(row: Row) -> bool:  # years can be names, and so can 0, 1, 2, …
         numbers = [int(row.cell(i)) if row.cell(i).isdecimal() else -1 for i in cells]
         is_long = len(numbers) > 4 or any("." in body[0].cell(i) for i in cells)
         are_years = all(1900 <= a < b <= 2100 for a, b in pairwise(numbers))

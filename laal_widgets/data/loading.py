@@ -20,8 +20,8 @@ from laal_widgets.data.folders import read_folder
 from laal_widgets.data.images import SUFFIXES, PixelImages
 from laal_widgets.data.matrices import flattened, own_numbers, vectors
 from laal_widgets.data.names import distinct, resolve
-from laal_widgets.data.reading import read_source, source_behind
-from laal_widgets.data.source import Source
+from laal_widgets.data.reading import read_source
+from laal_widgets.data.source import Source, source_behind
 from laal_widgets.data.tables import Request, table_dataset
 
 

@@ -6,12 +6,12 @@ import gzip
 import io
 import lzma
 import re
-import weakref
 import zlib
 from collections.abc import Collection
+from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 import pyarrow as pa
@@ -22,6 +22,7 @@ from laal_widgets.data.cells import from_arrow, typed_frame
 from laal_widgets.data.grid import USUAL_NAME, Row, is_figure, table_columns
 from laal_widgets.data.records import read_json
 from laal_widgets.data.source import Reading, Source
+from laal_widgets.data.values import text_frame
 
 _UNPACKERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _OTHER_FORMAT = re.compile(
@@ -29,8 +30,18 @@ _OTHER_FORMAT = re.compile(
 )
 _FORMATS = "CSV, TSV, xlsx, Parquet or JSON Lines"
 
-# What lies behind each frame that `read_table` returned, by its id, for as long as it lives.
-_sources: dict[int, Source] = {}
+
+class Layout(NamedTuple):
+    """The keywords of `read_table`."""
+
+    sep: str | None = None
+    decimal: str | None = None
+    encoding: str | None = None
+    header: bool | None = None
+    skip: int | None = None
+    gaps: Collection[str] | None = None
+    quotes: bool | str = True
+    sheet: str | int | None = None
 
 
 def read_table(
@@ -58,81 +69,42 @@ def read_table(
     quotes: the mark round values, such as "'"; False if quotation marks are ordinary text.
     sheet: a worksheet's name or position.
     """
-    _check_keywords(sep, decimal, header, skip, quotes)
-    gaps = [gaps] if isinstance(gaps, str) else gaps
-    source = read_source(path, sep, decimal, encoding, header, skip, gaps, quotes, sheet)
-    frame = source.frame.copy()
-    _sources[id(frame)] = source
-    weakref.finalize(frame, _sources.pop, id(frame))
-    return frame
-
-
-def source_behind(frame: pd.DataFrame) -> Source | None:
-    """The file's own cells, if `frame` came from `read_table` and is unchanged."""
-    source = _sources.get(id(frame))
-    is_same = source and source.frame.equals(frame) and source.frame.index.name == frame.index.name
-    return source if is_same else None
-
-
-def read_source(
-    path: str | PathLike[str],
-    sep: str | None = None,
-    decimal: str | None = None,
-    encoding: str | None = None,
-    header: bool | None = None,
-    skip: int | None = None,
-    gaps: Collection[str] | None = None,
-    quotes: bool | str = True,
-    sheet: str | int | None = None,
-) -> Source:
     if not isinstance(path, str | PathLike):
         raise TypeError(f"read_table takes a file's path, not a {type(path).__name__}.")
-    path = Path(path).expanduser().absolute()
-    raw, suffix = _contents(path)
-    reading = Reading(path)
+    if sep is not None and (not isinstance(sep, str) or len(sep) != 1 or sep in '"\r'):
+        raise ValueError(f'sep must be one character, such as ";" or "\\t", not {sep!r}.')
+    require_choice("decimal", decimal, (None, ".", ","))
+    require_choice("quotes", quotes, (True, False, '"', "'"))
+    if header is not None and not isinstance(header, bool):
+        raise TypeError(f"header must be True or False, not {header!r}. For titles, use skip=.")
+    require_count("skip", 0 if skip is None else skip, least=0)
+    gaps = [gaps] if isinstance(gaps, str) else gaps
+    layout = Layout(sep, decimal, encoding, header, skip, gaps, quotes, sheet)
+    return read_source(path, layout).lend_frame()
+
+
+def read_source(path: str | PathLike[str], layout: Layout | None = None) -> Source:
+    path, layout = Path(path).expanduser().absolute(), layout or Layout()
+    (raw, suffix), reading = _contents(path), Reading(path)
     if raw.startswith(b"PAR1") or suffix == ".parquet":
         return Source.of(_read_parquet(raw), reading)
     if raw.startswith(b"\xd0\xcf\x11\xe0"):
-        raise ValueError(
-            "This is an old .xls workbook, or one with a password. Save it as plain .xlsx or CSV."
-        )
+        raise ValueError("This is an old .xls workbook, or has a password. Save it as plain .xlsx.")
     if raw.startswith(b"PK\x03\x04"):
-        values = workbook.read_sheet(raw, sheet, reading)
-        return _from_sheet(values, header, skip, decimal, gaps, reading)
+        return _from_sheet(workbook.read_sheet(raw, layout.sheet, reading), layout, reading)
     if _OTHER_FORMAT.match(raw):
         raise ValueError(f"{path.name} is not a table. Give a file of {_FORMATS}.")
-    text = decoded(raw, encoding, reading)
-    if suffix in (".jsonl", ".ndjson", ".json") or (sep is None and text.startswith('{"')):
+    text = decoded(raw, layout.encoding, reading)
+    if suffix in (".jsonl", ".ndjson", ".json") or (layout.sep is None and text.startswith('{"')):
         return read_json(text, reading)
-    lines, declared = delimited.split_lines(text)
-    is_txt = suffix == ".txt"
-    sep = sep or declared or delimited.find_separator(lines[skip:], decimal, quotes, is_txt)
-    if sep == delimited.WHOLE_LINES and is_txt:  # a list of texts, not a table of one column
-        quotes = False
-        first, *rest = [*filter(str.strip, lines[skip:][:50])] or [""]
-        are_numbers = bool(rest) and all(map(is_figure, rest))
-        if header is None and not USUAL_NAME.fullmatch(first.strip()) and not are_numbers:
-            header = False
-    rows = delimited.rows(lines, sep, quotes, reading)
-    columns = table_columns(rows, header, skip, reading).texts
-    cells = _text_frame(columns)
-    if exports.earlier_results(cells):
-        columns = {_restored(name): _restored(column) for name, column in columns.items()}
-        cells = _text_frame(columns)
-    # Semicolons are the mark of a country that writes 1.234 for a thousand and more.
-    has_commas = sep != "," and "," in text and re.search(r"\d,\d{3}", text)
-    frame = typed_frame(columns, decimal, None if sep == ";" or has_commas else ".", gaps)
-    return Source(frame, cells, reading, is_text=True)
+    return _from_text(text, suffix == ".txt", layout, reading)
 
 
 def decoded(raw: bytes, encoding: str | None, reading: Reading) -> str:
     import chardet
 
-    era, size = chardet.EncodingEra.MODERN_WEB, len(raw) + 1
-    name = (
-        encoding
-        or chardet.detect(raw, encoding_era=era, max_bytes=size, prefer_superset=True)["encoding"]
-    )
+    detect = partial(chardet.detect, encoding_era=chardet.EncodingEra.MODERN_WEB)
+    name = encoding or detect(raw, max_bytes=len(raw) + 1, prefer_superset=True)["encoding"]
     try:
         text = raw.decode(name or "utf-8")
     except (UnicodeError, LookupError) as error:
@@ -148,30 +120,27 @@ def decoded(raw: bytes, encoding: str | None, reading: Reading) -> str:
     return text.removeprefix("\ufeff")
 
 
-def _text_frame(columns: dict[Any, Any]) -> pd.DataFrame:
-    arrays = {name: pd.arrays.ArrowStringArray(cells) for name, cells in columns.items()}
-    return pd.DataFrame(arrays, copy=False)
+def _from_text(text: str, is_txt: bool, layout: Layout, reading: Reading) -> Source:
+    sep, decimal, _, header, skip, gaps, quotes, _ = layout
+    lines, declared = delimited.split_lines(text)
+    sep = sep or declared or delimited.find_separator(lines[skip:], decimal, quotes, is_txt)
+    if sep == delimited.WHOLE_LINES and is_txt:  # a list of texts, not a table of one column
+        first, *rest = [*filter(str.strip, lines[skip:][:50])] or [""]
+        is_named = USUAL_NAME.fullmatch(first.strip()) or (rest and all(map(is_figure, rest)))
+        quotes, skip, header = False, skip or 0, header if is_named else bool(header)
+    rows = delimited.rows(lines, sep, quotes, reading)
+    columns = exports.as_given(table_columns(rows, header, skip, reading)[0])
+    # Semicolons are the mark of a country that writes 1.234 for a thousand and more.
+    has_commas = sep != "," and "," in text and re.search(r"\d,\d{3}", text)
+    frame = typed_frame(columns, decimal, None if sep == ";" or has_commas else ".", gaps)
+    return Source(frame, text_frame(columns), reading, is_text=True)
 
 
-def _restored(cells: Any) -> Any:
-    """A name or a column of one of our exports, without the apostrophes that disarmed it."""
-    if isinstance(cells, str):
-        return exports.restored(cells)
-    return pa.array(map(exports.restored, cells.to_pylist()), cells.type)
-
-
-def _from_sheet(
-    sheet: workbook.Sheet,
-    header: bool | None,
-    skip: int | None,
-    decimal: str | None,
-    gaps: Collection[str] | None,
-    reading: Reading,
-) -> Source:
+def _from_sheet(sheet: workbook.Sheet, layout: Layout, reading: Reading) -> Source:
     used = sorted({column for values in sheet.values() for column in values})
     rows = (Row(n, [workbook.as_text(row.get(i, "")) for i in used]) for n, row in sheet.items())
-    texts, lines, places = table_columns(rows, header, skip, reading)
-    frame, cells = typed_frame(texts, decimal, ".", gaps), {}
+    texts, lines, places = table_columns(rows, layout.header, layout.skip, reading)
+    frame, cells = typed_frame(texts, layout.decimal, ".", layout.gaps), {}
     for name, place in zip(texts, places, strict=True):
         cells[name] = pd.Series([sheet[line].get(used[place]) for line in lines], dtype=object)
         present = cells[name][frame[name].notna()]
@@ -181,26 +150,11 @@ def _from_sheet(
     return Source(frame, pd.DataFrame(cells), reading)
 
 
-def _check_keywords(sep: Any, decimal: Any, header: Any, skip: Any, quotes: Any) -> None:
-    if sep is not None and (not isinstance(sep, str) or len(sep) != 1 or sep in '"\r'):
-        raise ValueError(f'sep must be one character, such as ";" or "\\t", not {sep!r}.')
-    require_choice("decimal", decimal, (None, ".", ","))
-    require_choice("quotes", quotes, (True, False, '"', "'"))
-    if header is not None and not isinstance(header, bool):
-        raise TypeError(
-            f"header must be True or False, not {header!r}. For lines above the header, use skip=."
-        )
-    if skip is not None:
-        require_count("skip", skip, least=0)
-
-
 def _contents(path: Path) -> tuple[bytes, str]:
     """The file's bytes, unpacked, and the suffix that says what they are."""
     if not path.is_file():
         problem = "is a folder, not a file" if path.is_dir() else "does not exist"
-        raise MissingFileError(
-            f"{path.absolute()} {problem}. Give the path of a file of {_FORMATS}."
-        )
+        raise MissingFileError(f"{path} {problem}. Give the path of a file of {_FORMATS}.")
     limits.require_bytes(path.stat().st_size)
     suffix = path.suffix.lower()
     if suffix not in _UNPACKERS:

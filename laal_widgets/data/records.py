@@ -19,10 +19,7 @@ def read_json(text: str, reading: Reading) -> Source:
         columns = {n: c.values() if isinstance(c, dict) else c for n, c in records[0].items()}
         rows = zip(*columns.values(), strict=True)
         records = [dict(zip(columns, row, strict=True)) for row in rows]
-    return from_records([{"text": r} if isinstance(r, str) else r for r in records], reading)
-
-
-def from_records(records: list[Any], reading: Reading) -> Source:
+    records = [{"text": record} if isinstance(record, str) else record for record in records]
     for number, record in enumerate(records, start=1):
         if not isinstance(record, dict):
             raise ValueError(f'Record {number} is not an object such as {{"text": "…"}}. Mend it.')
@@ -61,9 +58,7 @@ def _values(text: str) -> list[Any]:
             records.append(record)
             limits.require_rows(len(records))
     except json.JSONDecodeError as error:
-        raise ValueError(
-            f"Line {error.lineno} is not valid JSON ({error.msg}). Mend or remove it."
-        ) from None
+        raise ValueError(f"Line {error.lineno} is not valid JSON ({error.msg}). Mend it.") from None
     return records[0] if len(records) == 1 and isinstance(records[0], list) else records
 
 

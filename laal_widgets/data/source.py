@@ -1,6 +1,7 @@
 """A table as the user gave it: its cells, their types, and an account of how it was read."""
 
 import warnings
+import weakref
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -29,8 +30,10 @@ class Reading:
     left_out: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
 
-    def leave_out(self, what: str, keyword: str | None = None) -> None:
+    def leave_out(self, what: str, keyword: str | None = None, is_sure: bool = False) -> None:
         self.left_out.append(what)
+        if is_sure:
+            return
         remedy = f" To read it, use lw.read_table(path, {keyword})." if keyword else ""
         warnings.warn(f"Left out: {what}.{remedy}", stacklevel=2)
 
@@ -81,9 +84,26 @@ class Source:
                 frame[name] = cells
         return frame
 
+    def lend_frame(self) -> pd.DataFrame:
+        """A copy of the typed frame for the user. `source_behind` knows it if it comes back."""
+        frame = self.frame.copy()
+        _lent[id(frame)] = self
+        weakref.finalize(frame, _lent.pop, id(frame))
+        return frame
+
     @classmethod
     def of(cls, frame: pd.DataFrame, reading: Reading | None = None) -> "Source":
         return cls(frame, frame, reading or Reading())
+
+
+_lent: dict[int, Source] = {}
+
+
+def source_behind(frame: pd.DataFrame) -> Source | None:
+    """The file's own cells, if `frame` came from `read_table` and is unchanged."""
+    source = _lent.get(id(frame))
+    is_same = source and source.frame.equals(frame) and source.frame.index.name == frame.index.name
+    return source if is_same else None
 
 
 def _says_the_same(typed: "pd.Series[Any]", cells: "pd.Series[Any]") -> bool:

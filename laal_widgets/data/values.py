@@ -22,6 +22,12 @@ class Padded(int):
         return str(int(self)).zfill(self.digits)
 
 
+def text_frame(columns: dict[Any, Any]) -> pd.DataFrame:
+    """Arrow's arrays of strings as a frame, without a copy."""
+    arrays = {name: pd.arrays.ArrowStringArray(cells) for name, cells in columns.items()}
+    return pd.DataFrame(arrays, copy=False)
+
+
 def is_gap(value: Any) -> bool:
     return pd.api.types.is_scalar(value) and bool(pd.isna(value))
 

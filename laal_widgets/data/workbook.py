@@ -40,9 +40,7 @@ def read_sheet(raw: bytes, sheet: str | int | None, reading: Reading) -> Sheet:
         )
     reading.sheet = max(sheets, key=lambda name: sum(map(len, sheets[name].values())))
     if others := [name for name in sheets if name != reading.sheet and len(sheets[name]) > 1]:
-        reading.leave_out(
-            f"the sheet {listed(others)}, smaller than {reading.sheet!r}", "sheet=..."
-        )
+        reading.leave_out(f"the smaller sheet {listed(others)}", "sheet=...")
     return sheets[reading.sheet]
 
 
@@ -79,8 +77,8 @@ def _rows(page: Any, formulas: Any) -> Iterator[tuple[int, dict[int, Any]]]:
 
 
 def _value(cell: Any) -> Any:
-    value = getattr(cell.value, "text", "=") if cell.data_type == "f" else cell.value
-    value = cell.value if isinstance(cell.value, str) else value
+    is_object = cell.data_type == "f" and not isinstance(cell.value, str)  # an array formula
+    value = getattr(cell.value, "text", "=") if is_object else cell.value
     if isinstance(value, str):
         # xlsx spells control characters as _x000D_, and a literal underscore as _x005F_.
         return re.sub("_x(00[01][0-9A-F]|005F|FFF[EF])_", lambda m: chr(int(m[1], 16)), value)

@@ -148,6 +148,7 @@ def test_a_named_encoding_is_obeyed(read):
         "My card has not come yet\nHello, where is my money\nThanks\n",
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*taken as a row")
 def test_a_file_with_no_header_keeps_its_first_row(read, contents):
     table = read(contents)
     assert len(table) == 3
@@ -168,6 +169,45 @@ def test_a_header_one_name_short_leaves_the_first_column_unnamed(read):
 def test_a_title_above_a_table_with_an_empty_column(read):
     rows = [["Tickets"], ["body", "label"], ["lost card"], ["no login"], ["refund"]]
     assert list(read(workbook(A=rows), "t.xlsx").columns) == ["body", "label"]
+
+
+@pytest.mark.parametrize(
+    "title", ["Tickets, by team\n\n", "# by hand\n# twice, or so\n", "Tickets,\n", "By:,Al\n,\n"]
+)
+@pytest.mark.parametrize("table", ["text,team\nlost card,a\nno login,b\n", ",n\n0,5\n1,7\n"])
+def test_a_title_above_two_columns(read, title, table):
+    table += table.split("\n", 1)[1]
+    pd.testing.assert_frame_equal(read(title + table), read(table))
+
+
+@pytest.mark.parametrize("title", ["Tickets\n", "Tickets, by team\n\n", "By:,Al\n\n", "# mine\n"])
+def test_a_title_above_one_column_is_left_out_aloud(read, title):
+    with pytest.warns(UserWarning, match="line 1.*skip=0"):
+        table = read(f"{title}text\nlost card\nno login\nrefund\n")
+    assert table.to_dict("list") == {"text": ["lost card", "no login", "refund"]}
+
+
+def test_a_title_above_a_table_without_a_header(read):
+    assert read("Sizes,\n,\n1.5,2\n3.5,4\n").to_numpy().tolist() == [[1.5, 2], [3.5, 4]]
+
+
+@pytest.mark.parametrize(
+    ("contents", "advice", "keywords", "first"),
+    [
+        ("about 6,1.5\n7,2.5\n8,3.5\n", "header=False", {"header": False}, "about 6"),
+        ("Tickets\n\nSubject\ncard\nlogin\n", "skip=1", {"skip": 1}, "card"),
+        ("Tell us what went wrong\ncard\nlogin\n", "header=True", {"header": True}, "card"),
+    ],
+)
+def test_a_doubtful_first_row_names_the_keyword(read, contents, advice, keywords, first):
+    with pytest.warns(UserWarning, match=advice):
+        read(contents)
+    assert read(contents, **keywords).iloc[0, 0] == first
+
+
+def test_a_txt_file_may_be_a_table_of_sentences(read):
+    rows = "Items sold,How can we help you?\n4,my card is lost\n7,it was late again\n"
+    assert read(rows, "t.txt").shape == (2, 2)
 
 
 def test_one_column_of_prose_is_not_split_at_its_commas(read):

@@ -85,6 +85,7 @@ def test_quotation_marks_that_may_join_rows_of_a_csv_file_are_named(saved):
     with pytest.warns(UserWarning, match="quotes=False"):
         lw.read_table(path)
     assert len(lw.read_table(path, quotes=False)) == 4
+    assert len(lw.read_table(saved('text,n\n"Hi, you",1\n"Oh, no\nagain",2\n'))) == 2
 
 
 SURVEYS = {
