@@ -90,4 +90,8 @@ def _alike(groups: Ints, whole: Hashes, size: int) -> Bools:
 
 
 def _copy_numbers(groups: Ints) -> Ints:
-    return pd.Series(groups).groupby(groups).cumcount().to_numpy()
+    """For each row, how many earlier rows are in its group."""
+    order, sizes = np.argsort(groups, kind="stable"), np.bincount(groups)
+    numbers = np.empty(len(groups), dtype=np.intp)
+    numbers[order] = np.arange(len(groups)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+    return numbers

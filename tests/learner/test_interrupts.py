@@ -69,7 +69,7 @@ def no_waiting_for_the_disk(monkeypatch):
 def test_an_interrupted_action_happens_in_both_or_in_neither(tmp_path, name):
     """For `tell` it is also the first write, which migrates the store and adds a snapshot."""
     model = shutil.copy(OLD_STORE, tmp_path / "model")
-    data = X[1:]
+    data = X[1:] if name == "attach" else X
     if name != "tell":
         lw.Learner(data, store=model).tell(3, "low")
     dataset, outcomes = run_of(lw.Learner(data)).task.dataset, []
@@ -80,11 +80,8 @@ def test_an_interrupted_action_happens_in_both_or_in_neither(tmp_path, name):
         outcome = known(learner), learner.store
         outcomes += [outcome] * (outcome not in outcomes)
         learner.skip(9)
-        assert (
-            known(learner)[:3]
-            == outcome[0][:3]
-            == known(lw.Learner(dataset, store=learner.store))[:3]
-        )
+        reopened = lw.Learner(dataset, store=learner.store)
+        assert known(learner)[:3] == outcome[0][:3] == known(reopened)[:3]
         if interrupt is None:
             break
     assert len(outcomes) == 2

@@ -386,3 +386,20 @@ def test_a_version_1_store_of_an_array_opens(tmp_path):
     store = shutil.copy(FIXTURES / "version-1-array.laal", tmp_path)
     grid = np.arange(40).reshape(20, 2) / 3
     assert answers(lw.Learner(grid, store=store)) == {0: "low", 19: "high"}
+
+
+@pytest.mark.filterwarnings("ignore:The data changed")
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_version_2_store_opens_whole(tmp_path, step):
+    """It saw the table twice: reversed and with a row that has gone, then as it is."""
+    store = shutil.copy(FIXTURES / "version-2.laal", tmp_path)
+    table = lw.read_table(FIXTURES / "version-1.csv")[::step]
+    learner = lw.Learner(table, store=store)
+    labels = {table.index[row]: label for row, label in answers(learner).items()}
+    assert labels == {19: "billing", 18: 2.5, 0: True}
+    assert learner.classes == ["gone", "billing", 2.5, True]
+    assert learner.set_aside()[["label", "item"]].to_numpy().tolist() == [
+        ["gone", "A ticket that was deleted later"]
+    ]
+    assert learner.redo()
+    assert "undone" in learner.classes
