@@ -3,6 +3,7 @@
 import base64
 import io
 import json
+import os
 import re
 from collections import deque
 
@@ -12,7 +13,7 @@ from playwright.sync_api import expect
 
 from laal_widgets.session.session import inside_of
 
-PATIENCE_MILLISECONDS = 60_000
+PATIENCE_MILLISECONDS = int(os.environ.get("LAAL_WIDGETS_PATIENCE", 60)) * 1000
 expect.set_options(timeout=PATIENCE_MILLISECONDS)
 
 # Longer than the page waits before it looks up a chart.
@@ -127,17 +128,18 @@ class View:
         expect(self.root.locator("[data-behind=true]:not(:has(.lw-failure))")).to_have_count(0)
         self.page.evaluate(SETTLE, QUIET_MILLISECONDS)
 
-    def pixels(self, pane=0):
+    def pixels(self, pane=0, settle=True):
         """(height, width, RGB) of a map."""
-        self.settle()
+        if settle:
+            self.settle()
         canvas = self.root.locator(".lw-map > canvas").nth(pane)
         address = canvas.evaluate("canvas => canvas.toDataURL()")
         picture = Image.open(io.BytesIO(base64.b64decode(address.split(",")[1])))
         return np.asarray(picture.convert("RGB")).astype(int)
 
-    def coloured(self, pane=0):
+    def coloured(self, pane=0, settle=True):
         """How many of a map's pixels have a hue."""
-        return int((np.ptp(self.pixels(pane), axis=2) > 30).sum())
+        return int((np.ptp(self.pixels(pane, settle), axis=2) > 30).sum())
 
 
 class StandIn(View):

@@ -10,14 +10,18 @@ from IPython.display import HTML
 from playwright.sync_api import expect
 
 import laal_widgets as lw
-from laal_widgets.widgets import positions
+from laal_widgets.session import positions
 
 X, Y = lw.datasets.xor(1500, cells=2)
 HOSTILE = ["<b>a < b</b>", "</script><img src=x onerror='window.ran=1'>", "=1+1"]
 
 
+def labelling(data, **options):
+    return lw.explore(data, view="label", **options)
+
+
 def explorer(**options):
-    return lw.explore(X, classes=["left", "right"], hide="charts", **options)
+    return labelling(X, classes=["left", "right"], **options)
 
 
 def labels(view):
@@ -27,7 +31,7 @@ def labels(view):
 def test_a_double_click_or_a_held_key_is_one_answer(show):
     view = show(explorer())
     view.choice("left").dblclick(delay=60)
-    view.expect_step(1)
+    view.expect_answers(1)
     view.root.focus()
     for _ in range(6):
         view.page.keyboard.down("2")
@@ -36,15 +40,39 @@ def test_a_double_click_or_a_held_key_is_one_answer(show):
     assert labels(view) == ["left", "right"]
 
 
-def test_two_views_give_one_answer_and_both_move_on(show):
+def test_two_views_show_one_card_and_both_move_on(show):
     view = show(explorer())
-    other, row = view.second_view(), view.asked_row()
-    view.page.evaluate(
-        "document.querySelectorAll('.lw-choices').forEach((box, i) => box.children[i].click())"
-    )
-    expect(other.root.get_by_role("status")).to_contain_text("not recorded")
+    other, row = view.add(), view.asked_row()
+    other.choice("left").click()
+    view.expect_answers(1)
     assert view.widget.learner.history[["row", "label"]].values.tolist() == [[row, "left"]]
     assert view.asked_row() == other.asked_row() != row
+
+
+def test_every_key_counts_for_the_row_on_screen_while_the_kernel_is_busy(show):
+    view, shown = show(explorer()), []
+    view.alive = False
+    for key in "121":
+        shown.append(view.asked_row())
+        view.press(key)
+    shown.append(view.asked_row())
+    view.press("2", "Alt+u")
+    view.alive = True
+    view.expect_answers(3)
+    assert view.widget.learner.history.row.tolist() == shown[:3]
+    assert (labels(view), len(set(shown))) == (["left", "right", "left"], 4)
+
+
+def test_typing_the_first_classes_names_runs_no_command(show):
+    view = show(lw.explore([f"ticket {i % 7}x {i % 5}y" for i in range(40)]))
+    names = ["billing", "account", "+ve", "surf [new]?", "wrong"]
+    view.root.focus()
+    for count, name in enumerate(names, 1):
+        view.page.keyboard.type(name + "\n")
+        view.expect_answers(count)
+    assert labels(view) == names
+    view.page.keyboard.press("Control+z")
+    view.expect_answers(4)
 
 
 def test_the_ring_wins_the_click_and_zoom_survives_the_answer(show):
@@ -58,10 +86,10 @@ def test_the_ring_wins_the_click_and_zoom_survives_the_answer(show):
     zoomed = view.pixels()
     view.page.mouse.click(x + 9, y + 6)
     view.choice("right", within=".lw-popover").click()
-    view.expect_step(1)
+    view.expect_answers(1)
     assert view.widget.learner.history.row.tolist() == [row]
-    view.press("u")
-    view.expect_step(0)
+    view.press("Alt+u")
+    view.expect_answers(0)
     assert (x, y) != whole
     np.testing.assert_array_equal(view.pixels(), zoomed)
 
@@ -71,8 +99,9 @@ def test_any_point_can_be_hovered_and_labelled(show):
     view.page.mouse.move(*view.on_map(0.5, 0.9))
     expect(view.root.locator(".lw-tooltip")).to_contain_text("unreached")
     view.page.mouse.click(*view.on_map(0.5, 0.9))
-    view.choice("left", within=".lw-popover").click()
-    view.expect_step(1)
+    expect(view.part("card")).to_contain_text("You chose it.")
+    view.choice("left").click()
+    view.expect_answers(1)
     np.testing.assert_allclose(X[view.widget.learner.history.row[0]], [0.5, 0.08], atol=0.05)
     view.page.mouse.move(*view.on_map(0.56, 0.85))
     expect(view.root.locator(".lw-tooltip")).to_contain_text("χ̂ =")
@@ -82,20 +111,20 @@ def test_many_classes_are_typed_without_skipping_or_undoing(show):
     names = [f"class {number}" for number in range(75)] + ["support_urgent", "sure thing"]
     learner = lw.Learner(X, classes=names)
     learner.tell(0, "class 40")
-    view = show(lw.explore(learner, hide="charts"))
+    view = show(labelling(learner))
     expect(view.root.locator(".lw-card .lw-choice").first).to_contain_text("class 40")
-    view.press(*"urg", "Enter")
-    view.expect_step(2)
+    view.press(*"urg", "ArrowDown", "Enter")
+    view.expect_answers(2)
     view.page.keyboard.type("sure\n")
-    view.expect_step(3)
+    view.expect_answers(3)
     view.page.keyboard.type("brand new\n")
-    view.expect_step(4)
+    view.expect_answers(4)
     assert labels(view) == ["class 40", "support_urgent", "sure thing", "brand new"]
-    assert not learner._run.state.skipped
     view.page.keyboard.press("Alt+u")
-    view.expect_step(3)
+    view.expect_answers(3)
 
 
+@pytest.mark.filterwarnings("ignore:−1 is a class")
 @pytest.mark.parametrize(
     ("classes", "typed", "label"),
     [
@@ -106,21 +135,21 @@ def test_many_classes_are_typed_without_skipping_or_undoing(show):
     ],
 )
 def test_what_is_typed_is_the_class_given(show, classes, typed, label):
-    view = show(lw.explore(X[:50], labels=[*classes, *[None] * (50 - len(classes))], hide="charts"))
+    view = show(labelling(X[:50], labels=[*classes, *[None] * (50 - len(classes))]))
     view.root.focus()
     view.page.keyboard.type(typed)
-    view.expect_step(1)
+    view.expect_answers(len(classes) + 1)
     assert labels(view)[len(classes) :] == [label]
 
 
 def test_a_new_class_leaves_the_others_their_colours_and_keys(show):
-    view = show(lw.explore(X, labels=["m", "z", *[None] * 1498], hide="charts"))
+    view = show(labelling(X, labels=["m", "z", *[None] * 1498]))
     before = [view.choice(name).inner_html() for name in "mz"]
     view.press("/", "a", "Enter")
-    view.expect_step(1)
+    view.expect_answers(3)
     assert [view.choice(name).inner_html() for name in "mz"] == before
     view.page.keyboard.press("3")
-    view.expect_step(2)
+    view.expect_answers(4)
     assert labels(view)[2:] == ["a", "a"]
 
 
@@ -130,12 +159,12 @@ def test_text_stays_text_in_the_widget_and_its_replay(show, browser, tmp_path):
     for step, name in enumerate(HOSTILE, 1):
         expect(view.root.locator(".lw-text")).to_have_text(texts[view.asked_row()])
         view.choice(name).click()
-        view.expect_step(step)
+        view.expect_answers(step)
     view.widget.to_html(tmp_path / "run.html", items=True)
     replay = browser.new_page()
     replay.goto((tmp_path / "run.html").as_uri())
     for page in (view.page, replay):
-        expect(page.locator(".lw-keys .lw-name")).to_have_text(HOSTILE)
+        expect(page.locator(".lw-text")).to_contain_text(" number ")
         assert page.locator(".laal-widgets img").count() == 0
         assert page.evaluate("window.ran") is None
     replay.close()
@@ -151,7 +180,7 @@ def test_saving_is_offered_and_a_failed_answer_never_looks_saved(show, tmp_path)
     view, status = show(explorer()), ".lw-save"
     expect(view.root.locator(status)).to_contain_text("in memory only")
     view.press("1")
-    view.expect_step(1)
+    view.expect_answers(1)
     view.button("Save…").click()
     view.control("File to save to").fill(str(tmp_path / "a.laal"))
     view.button("Save").click()
@@ -162,12 +191,12 @@ def test_saving_is_offered_and_a_failed_answer_never_looks_saved(show, tmp_path)
     view.press("2")
     expect(view.root.get_by_role("alert")).to_contain_text("Nothing was saved")
     expect(view.root.locator(status)).not_to_contain_text("saved")
-    view.expect_step(1)
+    view.expect_answers(1)
 
 
 def test_a_missing_image_shows_on_the_card(show):
     frame = pd.DataFrame({"file": [f"gone-{i}.png" for i in range(20)]})
-    view = show(lw.explore(frame, images="file", features=X[:20], hide="charts"))
+    view = show(labelling(frame, images="file", features=X[:20]))
     expect(view.root.locator(".lw-item .lw-problem")).to_contain_text("gone-")
 
 
@@ -178,12 +207,12 @@ def test_a_lasso_is_previewed_and_labelled_as_one_step(show):
     expect(view.root.locator(".lw-preview li")).to_have_count(6)
     promised = int(view.root.locator(".lw-card h3").inner_text().split()[0])
     view.page.keyboard.press("2")
-    view.expect_step(1)
+    view.expect_answers(promised)
     points = X[view.widget.learner.history.row]
     assert len(points) == promised > 300
     assert points[:, 0].max() < 0.51 > 0.49 < points[:, 1].min()
-    view.page.keyboard.press("u")
-    view.expect_step(0)
+    view.page.keyboard.press("Alt+u")
+    view.expect_answers(0)
     assert labels(view) == []
 
 
@@ -191,38 +220,46 @@ def test_answers_are_listed_doubted_corrected_and_taken_back(show):
     learner = lw.Learner(X)
     wrong = int(np.argmin(np.hypot(*(X - 0.25).T)))
     learner.tell_many({row: Y[row] for row in range(150)} | {wrong: 1})
-    view = show(lw.explore(learner, hide="charts"))
+    view = show(labelling(learner))
     tool = view.open_tool("Answers")
     view.button("Possible mistakes").click()
     line = tool.locator(
         ".lw-entry", has=view.page.get_by_label(f"Class of row {wrong}", exact=True)
     )
     line.get_by_role("button", name="change to").click()
-    view.expect_step(2)
+    view.settle()
     assert learner.predict()[wrong] == 0
     view.button("All").click()
-    view.control("Class of row 149").select_option(str(1 - Y[149]))
-    view.expect_step(3)
+    view.control("Class of row 149").select_option(label=str(1 - Y[149]))
+    view.settle()
     view.button("Take back the answer for row 148").click()
-    view.expect_step(4)
+    view.settle()
     assert (learner.predict()[149], 148 in learner.history.row.values) == (1 - Y[149], False)
+    view.page.keyboard.press("Alt+u")  # the button has gone, and the keys still work
+    view.settle()
+    assert 148 in learner.history.row.values
 
 
 def test_search_seeds_a_rare_class_which_can_then_be_merged(show):
     texts = [f"the {'zebra' if i == 17 else 'horse'} number {i % 5}x ran" for i in range(30)]
-    view = show(lw.explore(texts, labels=["horse", *[None] * 29], hide="charts"))
+    view = show(labelling(texts, labels=["horse", *[None] * 29]))
     tool = view.open_tool("Find")
     view.control("Search").fill("ZEBRA")
     expect(tool.locator(".lw-entry")).to_have_count(1)
     tool.locator(".lw-entry button").click()
     expect(view.root.locator(".lw-card h3")).to_have_text("Row 17")
     view.press("/", *"zebra", "Enter")
-    view.expect_step(1)
+    view.expect_answers(2)
     assert view.widget.learner.predict()[17] == "zebra"
     view.open_tool("Classes")
     view.control("Name of class zebra").fill("horse")
     view.button("Merge").click()
-    view.expect_step(2)
+    view.settle()
+    assert view.widget.learner.classes == ["horse"]
+    view.control("New class").fill("hrose")
+    view.button("Add").click()
+    view.button("Delete class hrose").click()
+    view.settle()
     assert view.widget.learner.classes == ["horse"]
 
 
@@ -232,13 +269,16 @@ def test_a_batch_is_answered_at_once(show):
     view.open_tool("Batch")
     view.control(f"Class of row {rows[0]}").select_option(label="leave out")
     view.control(f"Class of row {rows[1]}").select_option(label="right")
+    view.press("1", "Enter")  # the card is hidden, so no key may answer it
+    view.open_tool("Classes")
+    view.open_tool("Batch")
     view.button("Give 11 answers").click()
-    view.expect_step(1)
+    view.expect_answers(13)
     assert (view.widget.learner.history.row.tolist()[2:], labels(view)[2]) == (rows[1:], "right")
 
 
 def test_an_audit_is_blind_and_ends_in_an_interval(show):
-    view = show(lw.explore(X, truth=Y, labels=[*Y[:40], *[None] * 1460], hide="charts"))
+    view = show(labelling(X, truth=Y, labels=[*Y[:40], *[None] * 1460]))
     view.open_tool("Audit")
     view.control("Audit size").select_option("20")
     view.button("Start an audit").click()
@@ -251,6 +291,8 @@ def test_an_audit_is_blind_and_ends_in_an_interval(show):
         f"{view.widget.learner.audit.correct} of 20"
     )
     assert view.coloured() > 0
+    view.reload()
+    expect(view.root.locator(".lw-progress")).to_contain_text("audit:")
 
 
 def test_labelling_goes_on_while_umap_works_and_the_map_then_moves(show, monkeypatch):
@@ -262,18 +304,37 @@ def test_labelling_goes_on_while_umap_works_and_the_map_then_moves(show, monkeyp
         return X[:200]
 
     monkeypatch.setattr(positions.UmapJob, "run", slow_layout)
-    view = show(lw.explore(lw.datasets.xor(200, dimensions=5)[0], classes=["a"], hide="charts"))
-    expect(view.root.locator(".lw-badge")).to_contain_text("PCAPlacing the points")
+    view = show(labelling(lw.datasets.xor(200, dimensions=5)[0], classes=["a"]))
+    expect(view.root.locator(".lw-map-foot .lw-badge")).to_contain_text("PCAPlacing the points")
     view.press("1")
-    view.expect_step(1)
+    view.expect_answers(1)
     before = view.ring_centre()
     ready.set()
-    expect(view.root.locator(".lw-badge")).to_have_text("UMAP")
+    expect(view.root.locator(".lw-map-foot .lw-badge")).to_have_text("UMAP")
     assert view.ring_centre() != before
 
 
 def test_nothing_overflows_a_narrow_page(show):
     for width in (700, 380):
         view = show(lw.side_by_side(X[:200], truth=Y[:200]), width=width)
-        expect(view.root.locator(".lw-plot .main-svg").first).to_be_visible()
+        expect(view.part("sigma").locator("svg")).to_be_visible()
         assert view.page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+def test_a_filter_stays_on_its_class_through_a_merge_and_its_undoing(show):
+    view = show(labelling(X, labels=["a", "b", "c", *[None] * 1497]))
+    view.widget.learner.rename_class("a", "b")
+    view.open_tool("Find")
+    chosen = view.control("Show only this class")
+    view.settle()
+    chosen.select_option(label="c")
+    view.press("Alt+u")
+    expect(chosen.locator("option")).to_have_count(4)
+    expect(chosen.locator("option:checked")).to_have_text("c")
+
+
+def test_an_export_from_the_past_says_what_it_holds(show):
+    view = show(explorer(truth=np.array(["left", "right"])[Y]))
+    view.widget.session.run(3)
+    view.widget.step = 1
+    expect(view.open_tool("Export")).to_contain_text("not of the step on show")

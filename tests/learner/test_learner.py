@@ -289,8 +289,8 @@ import sys
 import laal_widgets as lw
 X, y = lw.datasets.xor()
 for widget in (lw.explore(X, truth=y), lw.side_by_side(X, truth=y)):
-    for action in ["hello", *["simulate"] * 4, "charts"]:
-        widget._receive(widget, {"id": "1", "action": action}, [])
+    widget._receive(widget, {"id": "1", "action": "hello"}, [])
+    widget.session.run(4)
     assert len(widget.learner.history) == 4
 assert not {"numba", "umap", "pynndescent"} & sys.modules.keys()
 """

@@ -8,7 +8,7 @@ import numpy as np
 
 from laal_widgets.session.session import inside_of
 
-PATIENCE_SECONDS = 120
+PATIENCE_SECONDS = 60
 
 
 def until(condition):
@@ -59,13 +59,9 @@ class Page:
         """The arguments of an answer to the card, or to another row."""
         status = self.status
         step = status["step"] if status["step"] < len(status["steps"]) else None
-        answers = [[status["card"]["row"] if row is None else row, choice]]
-        return {
-            "answers": answers,
-            "version": status["version"],
-            "step": step,
-            "may_branch": True,
-        } | args
+        row = status["card"]["row"] if row is None else row
+        shown = {"version": status["version"], "step": step, "may_branch": True}
+        return {"answers": [[row, choice]], **shown, **args}
 
     def answer(self, choice, row=None):
         self("answer", **self.answering(choice, row))

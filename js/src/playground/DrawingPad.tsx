@@ -88,7 +88,7 @@ export function DrawingPad() {
               onClick={() => setInk(choice)}
             >
               {choice !== "erase" && <Swatch id={choice} />}
-              {choice}
+              <span class="lw-name">{choice}</span>
             </button>
           ))}
         </div>

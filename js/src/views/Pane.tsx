@@ -25,7 +25,7 @@ export function Pane({ track, children }: { track: TrackStatus; children?: Compo
     <div class="lw-pane" style={{ "--lw-own": track.ink[ui.theme] }}>
       <div class="lw-pane-head">
         <Letter track={track} />
-        {track.role === "branch" && <span class="lw-tag">branch</span>}
+        {track.role === "branch" && <span class="lw-tag lw-roomy">branch</span>}
         <StrategyMenu track={track} />
         <span class="lw-grow" />
         {canLead && (
@@ -36,7 +36,13 @@ export function Pane({ track, children }: { track: TrackStatus; children?: Compo
             title="The card shows this learner's query"
             onClick={() => store.change("set_lead", { track: track.id })}
           >
-            {track.id === status.lead ? "asks" : "let it ask"}
+            {track.id === status.lead ? (
+              "asks"
+            ) : (
+              <>
+                <span class="lw-roomy">let it </span>ask
+              </>
+            )}
           </button>
         )}
         {track.role === "branch" && !status.replay && (
