@@ -38,9 +38,11 @@ def test_a_function_is_a_strategy_over_laals_classifier():
     assert learner.history.row.tolist() == np.argsort(-X[:, 0])[:5].tolist()
     twin.tell_many(dict(zip(learner.history.row, learner.history.label, strict=True)))
     np.testing.assert_allclose(learner.belief.scores, twin.belief.scores, atol=1e-12)
-    for array in (learner.belief.scores, learner.features, learner.graph.data):
+    for array in (learner.belief.scores, learner.features):
         with pytest.raises(ValueError, match="read-only"):
             array[0] = 0
+    learner.graph.data[:] = 0
+    assert learner.graph.data.min() > 0
 
 
 @pytest.mark.parametrize("owner", [lambda widget: widget, lambda widget: widget.session])
