@@ -12,6 +12,7 @@ CLAIMS = {
     "01-xor": """
 phases = learner.history.phase
 assert phases[19] == "exploration" and set(phases[50:]) == {"refinement"}
+assert (phases == "exploration").sum() == 25
 on_border = abs(X[:, :, None] - [0.25, 0.5, 0.75]).min(axis=(1, 2)) < 0.025
 assert on_border[learner.history.row[140:]].mean() > 1.5 * on_border.mean()
 """,
@@ -24,6 +25,10 @@ assert learner.to_frame().score[asked] < 0.5
     "03-why-sigma-matters": """
 last = learner.history.iloc[-1]
 assert abs(last.sigma_published / last.sigma_low - 1) < 1e-6 and last.sigma_loo > 2 * last.sigma_low
+sigmas = w.learners[1].history.iloc[-1][["sigma_low", "sigma_loo", "sigma_high"]]
+twins = [w.learners[1].branch(strategy=lw.AMS(sigma=sigma)) for sigma in sigmas]
+narrow, fitted, wide = ((twin.predict() == y).mean() for twin in twins)
+assert fitted > narrow + 0.01 > wide + 0.2
 """,
     "04-your-own-data": """
 assert len(pd.read_csv("tickets-labelled.csv")) == 600 and w.learner.store.exists()
@@ -32,6 +37,11 @@ assert pd.read_csv("tickets.csv").body.str.contains("privacy").any()
     "05-write-a-strategy": """
 assert len(result.learner("Gravity", 0).history) == 80
 assert result.frame.query("strategy == 'Gravity' and answers == 80").accuracy.mean() > 0.7
+""",
+    "06-your-own-view": """
+broken, laal, fair = ((one.predict() == y).mean() for one in (*s.learners, w.learner))
+assert broken + 0.3 < fair and broken + 0.3 < laal
+assert X[s.learners[0].history.row[20:]].std(axis=0).max() < X.std() / 2
 """,
 }
 

@@ -54,9 +54,9 @@ STRATEGY_INKS = {
     "random": Ink("#74747f", "#a6a6b2"),
 }
 SPARE_INKS = (
-    Ink("#0e8fb8", "#4cc9f0"),
-    Ink("#8a4b2a", "#d29a72"),
     Ink("#5c8a12", "#a6d84f"),
+    Ink("#8a4b2a", "#d29a72"),
+    Ink("#0e8fb8", "#4cc9f0"),
     Ink("#b03ab8", "#e58bec"),
     Ink("#24324f", "#d5dcf0"),
     Ink("#c2402a", "#ff8a70"),

@@ -228,6 +228,9 @@ class Status(NamedTuple):
     store: str | None
     file_stem: str
     notices: list[str]
+    reading: str
+    """What was read from the file, in a sentence."""
+    set_aside: int
     playground: PlaygroundStatus | None
     replay: bool = False
 

@@ -108,7 +108,13 @@ def _recorded(shown: Status, whole: Moment, items: bool) -> Status:
     if card and not items:
         card = card._replace(item=None, summary="", index_label=None, neighbours=[])
     return shown._replace(
-        card=card, store=None, notices=[], file_stem="", layout_progress=None, replay=True
+        reading="",
+        card=card,
+        store=None,
+        notices=[],
+        file_stem="",
+        layout_progress=None,
+        replay=True,
     )
 
 

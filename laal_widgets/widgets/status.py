@@ -84,6 +84,8 @@ def status(context: Context) -> m.Status:
         store=learner.store.name if learner.store else None,
         file_stem=source.name.split(".")[0] if source else "answers",
         notices=[text for text in (lineup.tracks[0].run.notice, state.positions.failure) if text],
+        reading=str(task.dataset.reading) if source else "",
+        set_aside=len(present.state.aside),
         playground=_playground(context.playground) if context.playground else None,
     )
 

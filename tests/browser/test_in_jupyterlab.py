@@ -1,16 +1,28 @@
 """The whole path, from a real key press to a real kernel and back to the pixels."""
 
+import shutil
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
 from standin import View
 
+LESSONS = Path(__file__).parents[2] / "notebooks"
 XOR = """\
 import laal_widgets as lw
 X, y = lw.datasets.xor()
 w = lw.explore(X, truth=y)
 w"""
+
+ENDLESS = """\
+import threading, time
+def endless(problem, belief):
+    while len(problem.rows):
+        time.sleep(0.01)
+    return belief.evidence
+"""
 
 ANSWERS = "w.learner.history[['row', 'label']].values"
 
@@ -25,6 +37,7 @@ def view(notebook):
     notebook.run(0)
     view = View(notebook.widget())
     view.expect_step(0)
+    view.root.scroll_into_view_if_needed()
     yield view
     assert notebook.errors == []
 
@@ -53,14 +66,13 @@ def test_answer_by_mouse_and_key_then_undo_play_and_reload(notebook, view):
 
     view.control("Speed").select_option("fast")
     view.button("Play").click()
-    expect(view.root.locator(".lw-phases")).to_have_attribute("data-phase", "refinement")
+    expect(view.root.locator(".lw-phase")).to_have_text("refining")
     view.button("Pause").click()
-    view.button("To the start").click()  # the kernel works in order, so play's last step is done
-    expect(view.root.locator(".lw-step")).to_contain_text("step 0 of")
-    view.button("To the present").click()
+    expect(view.button("Play")).to_be_visible()
+    notebook.execute("w.session.wait()")
     steps = notebook.evaluate("len(w.learner.history)")
     view.expect_step(steps)
-    expect(view.root.locator(".lw-chart .scatterlayer .trace")).to_have_count(3)
+    expect(view.part("borders").locator(".lw-label")).to_have_text(["median", "random row"])
     painted = view.coloured()
 
     notebook.reload()
@@ -134,22 +146,25 @@ def test_label_restart_resume_and_export_inside_a_box(lab):
     view, given = View(notebook.widget()), {}
     for step, name in enumerate(["billing", "=1+1", "billing"], 1):
         given[view.asked_row()] = name
-        view.press("/")
+        view.root.focus()
         view.page.keyboard.type(name + "\n")
-        view.expect_step(step)
+        view.expect_answers(step)
     expect(view.root.locator(".lw-save")).to_have_text("saved ✓")
-    following, picture = view.asked_row(), view.root.locator(".lw-counts").inner_text()
+    following, picture = view.asked_row(), view.root.locator(".lw-progress").inner_text()
 
     notebook.restart_kernel()
     view.press("1")
     expect(view.root.get_by_role("alert")).to_contain_text("Disconnected")
+    expect(view.root.get_by_role("alert")).to_contain_text("hasn't confirmed")
     expect(view.root.locator(".lw-save")).to_have_text("disconnected")
-    assert view.asked_row() == following
 
     notebook.run(0)
     view = View(notebook.widget())
     expect(view.root.locator(".lw-save")).to_have_text("saved ✓")
-    assert (view.asked_row(), view.root.locator(".lw-counts").inner_text()) == (following, picture)
+    assert (view.asked_row(), view.root.locator(".lw-progress").inner_text()) == (
+        following,
+        picture,
+    )
     view.open_tool("Export")
     with view.page.expect_download() as download:
         view.button("Excel").click()
@@ -157,3 +172,54 @@ def test_label_restart_resume_and_export_inside_a_box(lab):
     exported = pd.read_excel(download.value.path())
     assert exported.body.tolist() == tickets.body.tolist()
     assert exported.label[exported.source == "answered"].to_dict() == given
+
+
+def test_the_notebook_that_debugs_a_rule_works_before_and_after_a_reload(lab):
+    name = Path(shutil.copy(LESSONS / "06-your-own-view.ipynb", lab.folder)).name
+    notebook = lab.open(name)
+    notebook.run_all()
+    page = notebook.page
+    for step, corner in ((20, 0.1), (40, 0.6)):
+        view = View(notebook.widget(0))
+        readout = page.locator(".widget-readout")
+        readout.fill(str(step))
+        readout.press("Enter")
+        view.expect_answers(step)
+        expect(view.control("Layer")).to_have_value("log tug")
+        assert (notebook.evaluate("s.step"), view.coloured() > 0) == (step, True)
+
+        far = corner + 0.3
+        page.keyboard.down("Shift")
+        view.drag(
+            [view.on_map(*at) for at in ((corner, 0.2), (far, 0.2), (far, 0.5), (corner, 0.5))]
+        )
+        page.keyboard.up("Shift")
+        notebook.wait_for(f"s.selection and abs(X[s.selection, 0].mean() - {corner + 0.15}) < 0.05")
+        table = page.locator(".widget-html")
+        expect(table).to_contain_text(f"{notebook.evaluate('len(s.selection)')} rows")
+        expect(table.locator("tbody tr")).to_have_count(4)
+        view.press("]")
+        expect(readout).to_have_text(str(step + 1))
+
+        ready_made = View(notebook.widget(2))
+        ready_made.button("Notes").click()
+        page.mouse.click(*ready_made.on_map(far, 0.5))
+        notebook.wait_for(f"w.selected is not None and abs(X[w.selected, 0] - {far}) < 0.1")
+        expect(ready_made.root).to_contain_text(f"You chose {notebook.evaluate('w.selected')}.")
+        if step == 20:
+            notebook.reload()
+    assert notebook.errors == []
+
+
+def test_interrupting_the_kernel_stops_a_strategy_that_never_returns(lab):
+    notebook = lab.new_notebook(
+        [XOR.replace("truth=y", "truth=y, strategy=endless").replace("X, y =", ENDLESS + "X, y =")]
+    )
+    notebook.run(0)
+    view = View(notebook.widget())
+    view.press("Enter")
+    expect(view.part("map")).to_contain_text("catching up")
+    notebook.command("notebook:interrupt-kernel")
+    expect(view.part("map")).to_contain_text("interrupted")
+    notebook.wait_for("not [t for t in threading.enumerate() if 'laal' in t.name]")
+    assert notebook.evaluate("w.answers") == 1

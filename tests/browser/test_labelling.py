@@ -338,3 +338,21 @@ def test_an_export_from_the_past_says_what_it_holds(show):
     view.widget.session.run(3)
     view.widget.step = 1
     expect(view.open_tool("Export")).to_contain_text("not of the step on show")
+
+
+def test_the_widget_says_what_it_read_and_attaches_an_answer_that_lost_its_row(show, tmp_path):
+    def open_file(texts):
+        (tmp_path / "t.csv").write_text("\n".join(["body,team", *(f"{t},x" for t in texts)]))
+        return show(lw.explore(tmp_path / "t.csv", text="body", store=tmp_path / "t.laal"))
+
+    texts = ["my pasword fails again", *(f"parcel {i}x is late" for i in range(20))]
+    view = open_file(texts)
+    expect(view.part("card")).to_contain_text("21 rows and 2 columns from t.csv")
+    view.widget.learner.tell(0, "login")
+    view = open_file([*texts[1:], "my password fails again"])
+    view.button("Attach them here").click()
+    expect(view.root.locator(".lw-aside")).to_contain_text("my pasword fails again")
+    view.button("Attach").first.click()
+    view.expect_answers(1)
+    assert view.widget.learner.history[["row", "label"]].values.tolist() == [[20, "login"]]
+    expect(view.button("Set aside")).to_have_count(0)

@@ -109,7 +109,7 @@ def test_the_borders_chart_gives_each_questions_distance_from_another_class():
     dots = [line for line in chart["lines"] if line["style"] == "dots"]
     shown = {step: y for line in dots for step, y in zip(line["steps"], line["y"], strict=True)}
     rows = page.widget.learner.history.row
-    expected = [cdist(X[[row]], X[Y != Y[row]]).min() for row in rows]
+    expected = [cdist(X[[row]], X[Y[row] != Y]).min() for row in rows]
     assert [shown[step] for step in range(1, 21)] == pytest.approx(expected)
     lines = page("borders").reshape(-1, 2) / 65535
     assert np.median(np.abs(lines - 0.5).min(axis=1)) < 0.02

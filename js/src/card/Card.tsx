@@ -4,7 +4,7 @@ import { useState } from "preact/hooks";
 import type { Card as CardData } from "../link/protocol";
 import { count, plural } from "../state/format";
 import { useLookup, useWidget } from "../state/hooks";
-import { canAnswer, inGame } from "../state/status";
+import { canAnswer, inGame, leadOf } from "../state/status";
 import { ClassPicker } from "./ClassPicker";
 import { ClassName, EntryLine, ItemView } from "./pieces";
 import { Back, cardAttributes, GAME, idleText, Past, reasonOf } from "./wording";
@@ -23,6 +23,9 @@ export function Card() {
       {canAnswer(status) && !(status.finished && !card) && <ClassPicker shape="grid" />}
       {status.has_items && !status.replay && (
         <div class="lw-similar">
+          {status.reading && !leadOf(status).answers && (
+            <p class="lw-hint">Read {status.reading}</p>
+          )}
           {neighbours.length > 0 && <h4>Nearest answers</h4>}
           <ul data-images={!!neighbours[0]?.image}>
             {neighbours.map((entry) => (

@@ -153,7 +153,9 @@ export function Plot({ spec, size: { width, height, em }, cursor }: PlotProps) {
           </text>
         </g>
       ))}
-      {inPast(status) && <g opacity={0.22}>{lines.map((line, i) => mark(line, i, () => true))}</g>}
+      {now.length < stepped.length && (
+        <g opacity={0.22}>{lines.map((line, i) => mark(line, i, () => true))}</g>
+      )}
       <g class="lw-lines">
         {lines.map((line, i) => mark(line, i, (point) => isPast(line, point)))}
       </g>

@@ -195,6 +195,8 @@ export interface Status {
   store: string | null;
   file_stem: string;
   notices: Array<string>;
+  reading: string;
+  set_aside: number;
   playground: PlaygroundStatus | null;
   replay: boolean;
 }
@@ -349,6 +351,14 @@ export interface ColumnReport {
   rows: Array<Array<string>>;
 }
 
+export interface SetAside {
+  answer: number;
+  label: number;
+  summary: string | null;
+  old_row: number | null;
+  candidates: Array<Entry>;
+}
+
 export interface Edges {
   total: number;
   ends: Uint32Array;
@@ -423,6 +433,7 @@ export interface Changes {
   skip: { args: { row: number; shown_next?: number | null }; result: null };
   hold: { args: { row: number }; result: null };
   retract: { args: { row: number }; result: null };
+  attach: { args: { answer: number; row: number }; result: null };
   undo: { args: Record<string, never>; result: null };
   redo: { args: Record<string, never>; result: null };
   add_class: { args: { name: string }; result: null };
@@ -458,6 +469,7 @@ export interface Lookups {
   start_audit: { args: { size: number }; result: null };
   simulate: { args: { row?: number | null }; result: null };
   mistakes: { args: { page: number; text: string; only: number | null }; result: Listing };
+  set_aside: { args: Record<string, never>; result: Array<SetAside> };
   batch: { args: { size: number }; result: Array<Card> };
   download: { args: { kind: "csv" | "xlsx" | "parquet" | "png" | "gif" | "html"; theme: "light" | "dark"; items: boolean; view: "teach" | "label" | "debug"; hidden: Array<string> }; result: Uint8Array };
   chart: { args: { track: number; name: string }; result: ChartSpec | null };

@@ -29,6 +29,7 @@ export interface Shared {
   dismissed: string[];
 }
 
+const MENTION_MILLISECONDS = 6000;
 const OF_THE_DATA = { found: null, only: null, stage: null, trial: null, spotlight: null };
 
 export class Store {
@@ -75,6 +76,12 @@ export class Store {
   set(changes: Partial<Shared>): void {
     this.shared = { ...this.shared, ...changes };
     this.redraw();
+  }
+
+  /** A note that needs no dismissing. */
+  mention(note: string): void {
+    this.set({ note });
+    setTimeout(() => this.shared.note === note && this.set({ note: null }), MENTION_MILLISECONDS);
   }
 
   get card(): Card | null {

@@ -1,10 +1,13 @@
-import { useLookup } from "../state/hooks";
+import { useLookup, useWidget } from "../state/hooks";
 
-/** What became of each column of the table. */
+/** What was read, and what became of each column. */
 export function Data() {
-  const report = useLookup("columns", {}, { key: "" });
+  const { status } = useWidget();
+  const report = useLookup("columns", status.has_table ? {} : null, { key: "" });
+  if (!status.has_table) return <p>{status.reading}</p>;
   return (
     <>
+      {status.reading && <p>{status.reading}</p>}
       <div class="lw-scroll">
         <table class="lw-table">
           <thead>

@@ -22,6 +22,7 @@ import { Inspect } from "./Inspect";
 import { Keys } from "./Keys";
 import { Layers } from "./Layers";
 import { Parameters } from "./Parameters";
+import { SetAside } from "./SetAside";
 
 export interface Tool {
   name: string;
@@ -81,7 +82,14 @@ const TOOLS: Tool[] = [
     title: "Data",
     Panel: Data,
     tab: "label",
-    suits: ({ status }) => status.has_table,
+    suits: ({ status }) => status.has_table || !!status.reading,
+  },
+  {
+    name: "aside",
+    title: "Set aside",
+    Panel: SetAside,
+    tab: "label",
+    suits: ({ status }) => status.set_aside > 0,
   },
   { name: "export", title: "Export", Panel: Export, tab: "label" },
   { name: "setup", title: "Set-up", Panel: Setup, suits: playing },

@@ -12,7 +12,14 @@ export function Charts({ track }: { track: TrackStatus }) {
   const widget = useWidget();
   return (
     <>
-      {firstFigures(widget, [track, track], [["accuracy", "flips"]]).map((first, place) => (
+      {firstFigures(
+        widget,
+        [track, track],
+        [
+          ["accuracy", "flips"],
+          ["borders", "reached"],
+        ],
+      ).map((first, place) => (
         <Figure key={place} track={track} first={first} />
       ))}
     </>

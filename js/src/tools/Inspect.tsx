@@ -11,7 +11,7 @@ export async function nextWrong({ store, status, ui, setUi, shows }: Widget): Pr
   const track = status.tracks.find(({ id }) => id === ui.subject)?.id ?? status.lead;
   setUi({ tool: "inspect", picker: null });
   const wrong = await store.look("next_wrong", { track });
-  if (wrong === 0) store.set({ note: "No point that a label reaches is wrong." });
+  if (wrong === 0) store.mention("No point that a label reaches is wrong.");
 }
 
 export function Inspect({ track }: { track: TrackStatus }) {
@@ -47,14 +47,14 @@ export function Inspect({ track }: { track: TrackStatus }) {
       <p class="lw-line lw-inspected">
         <b>Row {count(found.row)}</b>
         <ClassName id={found.predicted} track={track} />
-        {wrong && (
-          <span class="lw-line lw-problem">
-            wrong: it is <ClassName id={found.truth} track={track} />
-          </span>
-        )}
         <span class="lw-grow" />
         {next}
       </p>
+      {wrong && (
+        <p class="lw-line lw-problem">
+          wrong: it is <ClassName id={found.truth} track={track} />
+        </p>
+      )}
       <p class="lw-hint">
         {found.standing} · |χ̂| = {figure(found.margin)} · evidence {figure(found.evidence)} ·{" "}
         {found.rank ? `rank ${count(found.rank)} of ${count(found.ranked)}` : "not ranked"}

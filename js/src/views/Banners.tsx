@@ -5,7 +5,7 @@ import { useWidget } from "../state/hooks";
 
 /** Errors and notices. They lie over the view, so that nothing moves when one appears. */
 export function Banners() {
-  const { store, status, shared, options } = useWidget();
+  const { store, status, shared, options, setUi } = useWidget();
   const { error, note, dismissed } = shared;
   const dismiss = (text: string) => () => store.set({ dismissed: [...dismissed, text] });
   const notices = ["view", "card"].includes(options.part) ? status.notices : [];
@@ -33,7 +33,19 @@ export function Banners() {
         .filter((text) => !dismissed.includes(text))
         .map((text) => (
           <Banner key={text} onClose={dismiss(text)}>
-            {text}
+            {text}{" "}
+            {status.set_aside > 0 && options.part === "view" && text === notices[0] && (
+              <button
+                type="button"
+                class="lw-link"
+                onClick={() => {
+                  dismiss(text)();
+                  setUi({ tool: "aside" });
+                }}
+              >
+                Attach them here
+              </button>
+            )}
           </Banner>
         ))}
     </div>

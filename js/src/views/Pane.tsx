@@ -51,7 +51,7 @@ export function Pane({ track, children }: { track: TrackStatus; children?: Compo
             label="Close this branch"
             onClick={async () => {
               if (await store.change("close_branch", { track: track.id })) {
-                store.set({ note: "The branch is closed. Undo brings it back." });
+                store.mention("The branch is closed. Undo brings it back.");
               }
             }}
           />

@@ -79,6 +79,11 @@ def retract(context: Context, row: int) -> None:
     context.state.for_each(lambda one: run_of(one).take_step(Event("retract", rows=(row,))))
 
 
+def attach(context: Context, answer: int, row: int) -> None:
+    """Give a row one of the answers that are set aside."""
+    context.state.for_each(lambda learner: learner.attach(answer, row))
+
+
 def undo(context: Context) -> None:
     context.state.undo()
 
@@ -131,7 +136,7 @@ def _the_only_learner(context: Context) -> Learner:
 MOVING_ON = frozenset({"answer", "answer_selection", "skip", "retract", "undo", "redo"})
 """After these a person expects the next card at once."""
 CHANGES = (
-    *(answer, answer_selection, skip, hold, retract, undo, redo),
+    *(answer, answer_selection, skip, hold, retract, attach, undo, redo),
     *(add_class, rename_class, remove_class, end_audit, save),
 )
 JOBS = (start_audit, simulate)

@@ -52,6 +52,14 @@ class ColumnReport(NamedTuple):
     rows: list[list[str]]
 
 
+class SetAside(NamedTuple):
+    answer: int
+    label: int
+    summary: str | None
+    old_row: int | None
+    candidates: list[Entry]
+
+
 def hover(context: Context, track: int, row: int) -> Hovered:
     snapshot = context.drawn(track)
     scores, evidence = snapshot.belief.scores[[row]], snapshot.belief.evidence[[row]]
@@ -105,6 +113,22 @@ def batch(context: Context, size: int) -> list[Card]:
     return [context.cards.asked(question, snapshot.moment, snapshot) for question in questions]
 
 
+def set_aside(context: Context) -> list[SetAside]:
+    """The first few. Each that is attached makes room for another."""
+    moment, snapshot = context.newest()
+    state, listed = moment.state, context.state.lineup.told[0].learner.set_aside()[:PAGE]
+    return [
+        SetAside(
+            answer,
+            state.colours[state.number(one["label"]) or 0],
+            one["item"],
+            one["old_row"],
+            [context.cards.entry(row, moment, snapshot) for row in one["candidates"]],
+        )
+        for answer, one in zip(listed.index.tolist(), listed.to_dict("records"), strict=True)
+    ]
+
+
 def columns(context: Context) -> ColumnReport:
     report = context.state.lineup.lead.learner.columns.astype(str)
     return ColumnReport(list(report.columns), report.to_numpy().tolist())
@@ -151,4 +175,4 @@ def _page(context: Context, rows: Sequence[int], page: int) -> Listing:
 
 
 LOOKUPS = (hover, answers, find, selection, columns)
-JOBS = (mistakes, batch, download)
+JOBS = (mistakes, set_aside, batch, download)
