@@ -108,7 +108,7 @@ class Engine:
             measures = self._measures(moment, last.belief, last.measures["flips"])
             return Snapshot(moment, problem, last.belief, last.predicted, measures)
         self._latest = None
-        belief = _checked(self.strategy.classify(problem), problem)
+        belief = checked_belief(self.strategy.classify(problem), problem)
         changed = self._tally.update(problem, belief)
         measures = self._measures(moment, belief, self._flips(moment, last, changed))
         return Snapshot(moment, problem, belief, self._tally.predicted, measures)
@@ -162,7 +162,7 @@ def _same_answers(now: Moment, then: Moment) -> bool:
     )
 
 
-def _checked(belief: Belief, problem: Problem) -> Belief:
+def checked_belief(belief: Belief, problem: Problem) -> Belief:
     if not isinstance(belief, Belief):
         raise TypeError(f"classify() must return an lw.Belief, not {type(belief).__name__}.")
     shape = (problem.space.n, problem.n_classes)

@@ -27,6 +27,7 @@ from laal_widgets.learner.labels import Label, plain_label
 from laal_widgets.learner.run import Run
 from laal_widgets.learner.snapshot import Snapshot
 from laal_widgets.learner.store import Store
+from laal_widgets.learner.target.foresight import probabilities
 from laal_widgets.learner.task import Task
 from laal_widgets.strategies.protocol import Belief, Query, Strategy
 from laal_widgets.strategies.registry import StrategyLike, resolve, title_of
@@ -251,6 +252,10 @@ class Learner:
         """A label for each row, None where no label reaches."""
         snapshot = self._run.snapshot()
         return tables.named(snapshot.state.classes, snapshot.predicted)
+
+    def predict_proba(self) -> Floats:
+        """(n, classes) probabilities, calibrated on guesses that were made before their answers."""
+        return probabilities(self._run.snapshot())
 
     def to_frame(self) -> pd.DataFrame:
         """`label`, `source` and `score` (agreement from 0 to 1, no probability) for each row."""

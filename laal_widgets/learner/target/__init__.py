@@ -1,0 +1,1 @@
+"""Working to a target: the checks, the certificate, the estimate and the report."""

@@ -1,0 +1,140 @@
+"""What the classifier would have guessed for each answer, from the answers before it.
+
+The guesses are made again from the log, a block of answers at a time. So they are the same however
+the answers came: singly, in a batch, in `labels=`, or under another strategy.
+"""
+
+import hashlib
+import math
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from laal_widgets.arrays import Bools, Floats, Ints
+from laal_widgets.learner.engine import checked_belief
+from laal_widgets.learner.moment import Moment
+from laal_widgets.learner.snapshot import Snapshot
+from laal_widgets.proof.calibration import Calibration, signs
+from laal_widgets.strategies.protocol import Problem, Strategy, best_classes, margins
+
+FIRST_BLOCK = 4
+# Each block has this many times the answers of the one before. Old ones count for less, then not.
+GROWTH = 1.15
+BLOCKS = 12
+FADING = 0.9
+# A strategy knows more than these guesses did, so what it picks is wrong up to this much oftener.
+EXCESS = 0.2
+MOST_KEPT = 3 * BLOCKS
+
+
+class Foresight(NamedTuple):
+    """An entry for each recent answer that had a guess, oldest first."""
+
+    rows: Ints
+    signs: Floats
+    wrong: Bools
+    weights: Floats
+    ranks: Floats
+    """The share of all rows that were surer than this one."""
+
+    def calibration(self, moment: Moment) -> Calibration:
+        counts = np.bincount(moment.labels, minlength=len(moment.state.classes)).astype(float)
+        # Answers to rows that were picked at random rank in the middle, and have no excess.
+        selectivity = max(2 * float(self.ranks.mean()) - 1, 0) if len(self.ranks) else 0
+        excess = np.full(len(self.rows), EXCESS * selectivity)
+        return Calibration.fitted(self.signs, self.wrong, self.weights, excess, counts)
+
+
+class _Guesses(NamedTuple):
+    strategy: Strategy
+    """Kept so that its id stays its own."""
+    rows: Ints
+    """In ascending order."""
+    classes: Ints
+    """−1 where no label reaches."""
+    signs: Floats
+    ranks: Floats
+
+    def of(self, rows: Ints) -> "_Guesses | None":
+        places = np.searchsorted(self.rows, rows).clip(max=len(self.rows) - 1)
+        if not np.array_equal(self.rows[places], rows):
+            return None
+        return _Guesses(self.strategy, *(field[places] for field in self[1:]))
+
+
+def calibration_of(moment: Moment) -> Calibration:
+    """Its `probabilities(scores, evidence)` takes any rows that this moment's classifier scored."""
+    return foresight(moment).calibration(moment)
+
+
+def probabilities(snapshot: Snapshot) -> Floats:
+    """(n, classes) for the data's own rows. An answer is certain."""
+    moment, belief = snapshot.moment, snapshot.belief
+    result = calibration_of(moment).probabilities(belief.scores, belief.evidence)
+    result[moment.rows] = 0
+    result[moment.rows, moment.labels] = 1
+    return result
+
+
+def foresight(moment: Moment) -> Foresight:
+    order = _order(moment)
+    rows, labels = moment.rows[order], moment.labels[order]
+    ends = [FIRST_BLOCK]
+    while ends[-1] < len(rows):
+        ends.append(math.ceil(ends[-1] * GROWTH))
+    parts = [Foresight(rows[:0], np.empty((0, 3)), np.empty(0, dtype=bool), *np.empty((2, 0)))]
+    for start, end in pairwise(ends[-BLOCKS - 1 :]):
+        block = start + np.argsort(rows[start:end])
+        is_whole = end < len(rows)
+        guesses = _guesses(moment, rows[:start], labels[:start], rows[block], is_whole)
+        made = guesses.classes >= 0
+        weight = FADING ** math.log(len(rows) / min(end, len(rows)), GROWTH)
+        wrong = (guesses.classes != labels[block])[made]
+        weights = np.full(len(wrong), weight)
+        parts.append(
+            Foresight(guesses.rows[made], guesses.signs[made], wrong, weights, guesses.ranks[made])
+        )
+    return Foresight(*(np.concatenate(field) for field in zip(*parts, strict=True)))
+
+
+def _order(moment: Moment) -> Ints:
+    """By step, and at random within one: labels that come together are often sorted by class."""
+    steps = [answer.step for answer in moment.state.answers.values()]
+    lots = np.random.default_rng(moment.task.seed).random(len(steps))
+    return np.lexsort((lots, steps))
+
+
+def _guesses(moment: Moment, rows: Ints, labels: Ints, wanted: Ints, is_whole: bool) -> _Guesses:
+    """For the `wanted` rows, from these answers. Until a block is whole, every row's is kept."""
+    task, classes = moment.task, len(moment.state.classes)
+    kept: dict[object, _Guesses] = task.space.memo("guesses", dict)
+    digest = hashlib.blake2b(rows.tobytes() + labels.tobytes()).digest()
+    name = id(moment.strategy), classes, digest
+    with task.computing:
+        known = kept.pop(name, None)
+        if known is None or (found := known.of(wanted)) is None:
+            candidates = np.ones(task.space.n, dtype=bool)
+            candidates[rows] = False
+            names = task.dataset.feature_names
+            problem = Problem(
+                task.space, rows, labels, classes, candidates, task.seed, feature_names=names
+            )
+            belief = checked_belief(moment.strategy.classify(problem), problem)
+            some = wanted if is_whole else np.arange(task.space.n)
+            scores = belief.scores[some]
+            best = np.where(belief.reached[some], best_classes(scores), -1)
+            seen, ranks = signs(scores, belief.evidence[some]), _ranks(belief.scores)[some]
+            known = _Guesses(moment.strategy, some, best, seen, ranks)
+            found = known.of(wanted)
+            assert found is not None
+        kept[name] = found if is_whole else known
+        for oldest in list(kept)[:-MOST_KEPT]:
+            del kept[oldest]
+    return found
+
+
+def _ranks(scores: Floats) -> Floats:
+    """Equal margins share the middle of their ranks."""
+    _, group, sizes = np.unique(-margins(scores), return_inverse=True, return_counts=True)
+    return np.asarray((sizes.cumsum() - sizes / 2)[group] / len(scores))
