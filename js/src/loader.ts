@@ -12,9 +12,8 @@ interface Delivery {
   delivered: boolean;
 }
 
-// The widget that asked first may belong to a kernel that has gone.
-const ASK_AGAIN_MILLISECONDS = 3000;
-const WAITING = "Waiting for the kernel… If it was restarted, run this cell again.";
+const PATIENCE_MILLISECONDS = 3000;
+const NO_KERNEL = "No kernel answers this widget. To use it, run its cell in Jupyter.";
 
 const page = globalThis as { laalWidgetsBundles?: Record<string, Delivery> };
 
@@ -40,33 +39,47 @@ async function start([script, style]: ArrayBufferView[]): Promise<Show> {
 }
 
 function render({ model, el }: { model: Model; el: HTMLElement }): () => void {
-  const { bundle, height } = model.get("_options") as Options;
+  const { bundle, height, session } = model.get("_options") as Options;
   const delivery = deliveryOf(bundle);
-  const notice = el.appendChild(document.createElement("div"));
-  notice.style.cssText = `color:#888;font:14px system-ui;min-height:${height ?? 0}px`;
+  const add = (tag: string) => el.appendChild(document.createElement(tag));
+  const [notice, cover] = [add("div"), add("style")];
+  notice.style.cssText = `color:#888;font:13px system-ui;min-height:${height ?? 0}px`;
+  // The saved picture is the next output. It stands in only while no kernel answers.
+  const picture = `[data-laal-picture="${session}"]`;
+  const covering = `${picture}{display:none!important}
+    .jp-OutputArea-child:has(${picture}){display:none!important}`;
+  cover.textContent = covering;
 
-  model.on("msg:custom", (content, buffers) => {
-    if ((content as { bundle?: string }).bundle !== bundle || delivery.delivered) return;
-    delivery.delivered = true;
-    delivery.deliver(start(buffers ?? []));
+  const answered = new Promise<void>((resolve) => {
+    model.on("msg:custom", (content, buffers = []) => {
+      if ((content as { bundle?: string }).bundle !== bundle) return;
+      resolve();
+      if (!buffers.length || delivery.delivered) return;
+      delivery.delivered = true;
+      delivery.deliver(start(buffers));
+    });
   });
-  if (!delivery.asked) model.send({ bundle });
+  model.send({ bundle: delivery.asked ? null : bundle });
   delivery.asked = true;
-  const again = setTimeout(() => {
-    notice.textContent = WAITING;
-    if (!delivery.delivered) model.send({ bundle });
-  }, ASK_AGAIN_MILLISECONDS);
+  const patience = setTimeout(() => {
+    Object.assign(notice, { textContent: NO_KERNEL }).style.minHeight = "";
+    cover.textContent = "";
+    // The widget that asked first may belong to a kernel that has gone.
+    model.send({ bundle: delivery.delivered ? null : bundle });
+  }, PATIENCE_MILLISECONDS);
 
   let removed = false;
   let hide = () => {};
-  delivery.ready.then((show) => {
-    clearTimeout(again);
+  Promise.all([delivery.ready, answered]).then(([show]) => {
+    clearTimeout(patience);
     notice.remove();
+    cover.textContent = covering;
     if (!removed) hide = show(model, el);
   });
   return () => {
     removed = true;
-    clearTimeout(again);
+    clearTimeout(patience);
+    cover.remove();
     hide();
   };
 }

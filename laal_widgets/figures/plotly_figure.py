@@ -9,7 +9,7 @@ import numpy as np
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from laal_widgets.arrays import Ints
+from laal_widgets.arrays import Floats, Ints
 from laal_widgets.figures import palette
 from laal_widgets.figures.charts import ChartLine, ChartSpec, Scale
 from laal_widgets.figures.shading import GAP_SHADE
@@ -79,6 +79,13 @@ def _line_trace(line: ChartLine) -> dict[str, Any]:
     }
 
 
+def _border_trace(lines: Floats, ink: str) -> dict[str, object]:
+    gaps = np.full((len(lines), 1), np.nan)
+    x, y = (np.hstack([lines[:, axis::2], gaps]).ravel() for axis in (0, 1))
+    style = {"line": {"color": ink, "width": 0.7}, "hoverinfo": "skip", "showlegend": False}
+    return {"type": "scatter", "mode": "lines", "name": "true borders", "x": x, "y": y} | style
+
+
 def _map_traces(still: Still, legend: bool) -> list[dict[str, object]]:
     table, ink = palette.colour_table("light"), palette.INK["light"]
     colours = np.array([f"#{bytes(colour).hex()}" for colour in table])
@@ -109,6 +116,13 @@ def _map_traces(still: Still, legend: bool) -> list[dict[str, object]]:
         *keys,
         dots("unreached", np.flatnonzero(faint), listed=False, size=0.4 * size),
         dots("points", np.flatnonzero(~faint), listed=False),
-        dots("answered", still.answered, size=9, line={"color": ink, "width": 1.5}),
+        *([] if still.borders is None else [_border_trace(still.borders, ink)]),
+        dots(
+            "answered",
+            still.answered,
+            size=9,
+            color=colours[still.answer_shades].tolist(),
+            line={"color": ink, "width": 1.5},
+        ),
         dots("asked", np.array(asked, dtype=int), size=20, symbol="circle-open", color=ink),
     ]

@@ -11,15 +11,31 @@ MOST_LISTED = 10
 
 
 class Still(NamedTuple):
-    caption: str
+    title: str
+    facts: list[str]
+    ink: palette.Ink
     positions: Floats
     """(n, 2) within the unit square, y upwards."""
     picture: Picture
     answered: Ints
+    answers: Ints
+    """The shade of each answer's class."""
     query: int | None
     radius: tuple[float, float] | None
     """Across and up, round the query."""
     classes: list[Key]
+    borders: Floats | None
+    """(lines, 4): where the true classes meet."""
+
+    @property
+    def caption(self) -> str:
+        return " · ".join([self.title, *self.facts])
+
+    @property
+    def answer_shades(self) -> Ints:
+        """Answers take the layer's colour, where that isn't a class."""
+        layered = self.picture.legend.hues == "other"
+        return self.picture.shades[self.answered].astype(int) if layered else self.answers
 
     def legend_keys(self) -> list[Key]:
         """The legend, as the widget has it."""

@@ -15,7 +15,7 @@ TOOLS = (
     *("answers", "find", "batch", "classes", "audit", "data", "export"),
     *("inspect", "diffusion", "parameters", "sigma", "branch"),
 )
-CONTROLS = ("strategy", "layers", "lasso", "timeline", "play", "charts", "truth")
+CONTROLS = ("strategy", "layers", "lasso", "timeline", "play", "charts", "truth", "picture")
 
 
 def open_lineup(

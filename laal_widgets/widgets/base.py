@@ -12,10 +12,11 @@ import traitlets
 from laal_widgets.checks import require_count
 from laal_widgets.session.session import READ_ONLY, TWO_WAY, Session, inside_of
 from laal_widgets.strategies.registry import describe
-from laal_widgets.widgets import reruns, static
+from laal_widgets.widgets import outputs, reruns, static
 from laal_widgets.widgets.context import Context
 from laal_widgets.widgets.controller import Controller
 from laal_widgets.widgets.messages import Options, PartName, View
+from laal_widgets.widgets.portrait import Portrait
 
 # A longer selection reaches the page in messages alone: large widget state fails to restore.
 MOST_SYNCED_ROWS = 10_000
@@ -115,12 +116,14 @@ class SessionWidget(anywidget.AnyWidget):
         self._hub.open_widgets += 1
         self.on_msg(self._receive)
         reruns.replace_earlier(self)
+        outputs.register(self, Portrait(session, [options]))
 
     def close(self) -> None:
         """Closing a session's last widget stops its work in the background."""
         if getattr(self, "comm", None) is not None:
             self.session.unobserve(self._mirror, [*TWO_WAY, *READ_ONLY])
             self._hub.controller.channels.pop(self, None)
+            outputs.forget(self)
             self._hub.open_widgets -= 1
             if not self._hub.open_widgets:
                 self.session.close()
@@ -128,6 +131,14 @@ class SessionWidget(anywidget.AnyWidget):
 
     def __repr__(self) -> str:
         return f"<laal-widgets {type(self).__name__}: use it in Jupyter>"
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        """For hosts that ask for one output. IPython calls `_ipython_display_` instead."""
+        data, metadata = super()._repr_mimebundle_(**options) or ({}, {})
+        return outputs.picture_now(self) | data, metadata
+
+    def _ipython_display_(self, **options: Any) -> None:
+        outputs.show(self, *(super()._repr_mimebundle_() or ({}, {})))
 
     def _mirror(self, change: Any) -> None:
         self._mirroring.value = change["name"], change["new"]
@@ -150,7 +161,8 @@ class SessionWidget(anywidget.AnyWidget):
             return
         if "bundle" in request:
             script, style, version = static.bundle()
-            self.send({"bundle": version}, [script.encode(), style.encode()])
+            files = [script.encode(), style.encode()] if request["bundle"] else []
+            self.send({"bundle": version}, files)
         elif "action" in request:
             self._hub.controller.handle(self, self._send_to_page, request)
 

@@ -65,7 +65,7 @@ class Explorer(SessionWidget):
     ) -> None:
         """Write the maps, each `size` pixels wide, as they were after `step` steps or are now."""
         refuse_own_files(self.learner, path)
-        _write(path, stills.png(self._hub.context.state, step, layer, size, theme))
+        _write(path, stills.png(self._hub.context.state, step, layer, size, theme, self._bordered))
 
     def to_gif(
         self,
@@ -77,14 +77,18 @@ class Explorer(SessionWidget):
     ) -> None:
         """Write the run so far as an animation."""
         refuse_own_files(self.learner, path)
-        _write(path, stills.gif(self._hub.context.state, size, seconds, theme))
+        _write(path, stills.gif(self._hub.context.state, size, seconds, theme, self._bordered))
 
     def figure(self, step: int | None = None, *, layer: str = DEFAULT_LAYER) -> "go.Figure":
         """The maps and charts as a static plotly figure, after `step` steps or now."""
-        return stills.figure(self._hub.context.state, step, layer)
+        return stills.figure(self._hub.context.state, step, layer, self._bordered)
+
+    @property
+    def _bordered(self) -> bool:
+        return "truth" not in self._options["hidden"]
 
     def __repr__(self) -> str:
-        """What a terminal or a converted notebook shows."""
+        """What a terminal shows."""
         lines = ["laal-widgets explorer. Use it in Jupyter, or call .figure() or .to_html(path)."]
         return "\n".join([*lines, *(f"  {learner!r}" for learner in self.learners)])
 

@@ -7,13 +7,15 @@ import numpy as np
 
 from laal_widgets.checks import require_choice, require_count, require_positive
 from laal_widgets.figures import charts, layers, palette
-from laal_widgets.figures.charts import ChartSpec
+from laal_widgets.figures.borders import border_lines
+from laal_widgets.figures.charts import ChartSpec, Series
 from laal_widgets.figures.painting import Key
 from laal_widgets.figures.palette import Theme
 from laal_widgets.figures.still import Still
 from laal_widgets.session.state import SessionState
 from laal_widgets.widgets.cards import class_names
 from laal_widgets.widgets.context import Context
+from laal_widgets.widgets.messages import TrackStatus
 from laal_widgets.widgets.status import status
 
 if TYPE_CHECKING:
@@ -26,17 +28,18 @@ OFFERED_LAYERS = ("first", "difference", "gain")
 
 
 def png(
-    state: SessionState, step: int | None, layer: str, size: int = 900, theme: Theme = "light"
+    state: SessionState, step: int | None, layer: str, size: int, theme: Theme, bordered: bool
 ) -> bytes:
     from laal_widgets.figures.bitmap import bitmap  # matplotlib is slow to import
 
     _check_bitmap(size, theme)
     state = _at(state.onlooker(), step)
-    bitmap(_stills(state, layer), _charts(state), size, theme).save(file := io.BytesIO(), "PNG")
+    image = bitmap(_checked_stills(state, layer, bordered), _noted_charts(state), size, theme)
+    image.save(file := io.BytesIO(), "PNG")
     return file.getvalue()
 
 
-def gif(state: SessionState, size: int = 480, seconds: float = 10, theme: Theme = "light") -> bytes:
+def gif(state: SessionState, size: int, seconds: float, theme: Theme, bordered: bool) -> bytes:
     from laal_widgets.figures.bitmap import bitmap
 
     _check_bitmap(size, theme)
@@ -46,7 +49,7 @@ def gif(state: SessionState, size: int = 480, seconds: float = 10, theme: Theme 
     spacing, last = np.linspace(0, 1, MOST_GIF_FRAMES) ** 2, state.lineup.last_step
     steps = range(last + 1) if last < MOST_GIF_FRAMES else np.unique(np.rint(last * spacing))
     frames = [
-        bitmap(_stills(_at(state, int(step)), layers.DEFAULT_LAYER), [], size, theme)
+        bitmap(map_stills(_at(state, int(step)), layers.DEFAULT_LAYER, bordered), [], size, theme)
         for step in steps
     ]
     durations = [1000 * seconds / len(frames)] * (len(frames) - 1) + [LAST_FRAME_MILLISECONDS]
@@ -55,11 +58,11 @@ def gif(state: SessionState, size: int = 480, seconds: float = 10, theme: Theme 
     return file.getvalue()
 
 
-def figure(state: SessionState, step: int | None, layer: str) -> "go.Figure":
+def figure(state: SessionState, step: int | None, layer: str, bordered: bool) -> "go.Figure":
     from laal_widgets.figures.plotly_figure import plotly_figure
 
     state = _at(state.onlooker(), step)
-    return plotly_figure(_stills(state, layer), _charts(state, least=3))
+    return plotly_figure(_checked_stills(state, layer, bordered), _noted_charts(state, least=3))
 
 
 def _check_bitmap(size: int, theme: Theme) -> None:
@@ -78,50 +81,75 @@ def _at(state: SessionState, step: int | None) -> SessionState:
     return state
 
 
-def _charts(state: SessionState, least: int = 2) -> list[ChartSpec]:
-    """The run's measures up to the step on show, and then each strategy's own first chart."""
+def _noted_charts(state: SessionState, least: int = 2) -> list[ChartSpec]:
     for track in state.lineup.tracks:
         track.run.note_all()
-    series = [
+    return usual_charts(state, least)
+
+
+def series_so_far(state: SessionState) -> list[Series]:
+    """Each run up to the step on show."""
+    return [
         one._replace(curve=[*one.curve[:step], one.snapshot.measures], asked=one.asked[:step])
         for one in state.lineup.series().values()
         for step in [one.snapshot.moment.step]
     ]
+
+
+def usual_charts(state: SessionState, least: int = 2) -> list[ChartSpec]:
+    """The run's measures, and then each strategy's own first chart."""
+    series = series_so_far(state)
     own = [(name, one) for one in series for name in list(one.snapshot.offers.charts)[:1]]
     names = ["accuracy", "borders", "reached"] if state.task.truth else ["flips", "reached"]
     wanted = [*((name, series[0]) for name in names[: max(least - len(own), 1)]), *own]
     return [chart for name, one in wanted if (chart := charts.chart(name, one, series))]
 
 
-def _stills(state: SessionState, layer: str) -> list[Still]:
-    """They go by the widget's own status, so that the two agree."""
+def _checked_stills(state: SessionState, layer: str, bordered: bool) -> list[Still]:
     names = [entry.name for entry in state.layer_menu()]
     if layer not in (*names, *layers.LAYERS, *OFFERED_LAYERS):
         raise ValueError(f"Unknown layer {layer!r}. Choose from {', '.join(names)}.")
+    return map_stills(state, layer, bordered)
+
+
+def map_stills(state: SessionState, layer: str, bordered: bool) -> list[Still]:
+    """They go by the widget's own status, so that the two agree. Every track has a result."""
+    (kind, positions), lines = state.positions.current, None
+    if bordered and state.task.truth and kind == "given":
+        lines = border_lines(state.task, positions)
+    with state.lock:
+        tracks, statuses = state.lineup.tracks, status(Context(state, None)).tracks
+        results = [track.result for track in tracks]
     stills = []
-    for track, shown in zip(state.lineup.tracks, status(Context(state, None)).tracks, strict=True):
-        assert track.result is not None
-        snapshot = track.result.snapshot
-        title = f"Branch: {shown.title}" if track.role == "branch" else shown.title
-        facts = [
-            title,
-            f"{shown.answers:,} {'answer' if shown.answers == 1 else 'answers'}",
-            shown.badge,
-        ]
-        if shown.accuracy is not None:
-            facts.append(f"{shown.accuracy:.0%} right")
+    for track, shown, result in zip(tracks, statuses, results, strict=True):
+        assert result is not None
+        snapshot = result.snapshot
         classes = zip(class_names(snapshot.state.classes), snapshot.state.colours, strict=True)
         stills.append(
             Still(
-                caption=" · ".join(filter(None, facts)),
-                positions=state.positions.current[1],
+                title=track.title if track.role == "branch" else shown.title,
+                facts=_facts(shown) + ([] if kind == "given" else [kind]),
+                ink=shown.ink,
+                positions=positions,
                 picture=layers.draw(layer, snapshot, track.run, state.own_layers),
                 answered=shown.ring_rows,
+                answers=palette.LEVELS * (shown.ring_classes.astype(int) % palette.CLASS_SLOTS + 1)
+                - 1,
                 query=shown.query,
                 radius=(shown.radius.across, shown.radius.up) if shown.radius else None,
                 classes=[
                     Key(name, palette.own_shade(id % palette.CLASS_SLOTS)) for name, id in classes
                 ],
+                borders=lines,
             )
         )
     return stills
+
+
+def _facts(shown: TrackStatus) -> list[str]:
+    facts = [f"{shown.answers:,} {'answer' if shown.answers == 1 else 'answers'}"]
+    if shown.accuracy is not None:
+        facts.append(f"{shown.accuracy:.1%} right")
+    if shown.radius:
+        facts.append(f"{shown.radius.name} = {shown.radius.value:.2g}")
+    return [*facts, shown.badge] if shown.badge else facts

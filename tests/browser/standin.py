@@ -157,16 +157,18 @@ class StandIn(View):
 
     def add(self, widget=None):
         """Show another widget on this page, or the first one again."""
-        widget = widget or self.widget
+        shown = self.page.locator(".laal-widgets").count()
+        self.mount(widget or self.widget)
+        return View(self.page.locator(".laal-widgets").nth(shown))
+
+    def mount(self, widget):
         if widget not in self._widgets:
             self._widgets.append(widget)
         place = self._widgets.index(widget)
         widget.send = lambda content, buffers: self._outbox.append(
             [place, content, [base64.b64encode(buffer).decode() for buffer in buffers]]
         )
-        shown = self.page.locator(".laal-widgets").count()
         self.page.evaluate("args => void mount(...args)", [place, widget.get_state("_options")])
-        return View(self.page.locator(".laal-widgets").nth(shown))
 
     def reload(self):
         self.page.goto("about:blank")

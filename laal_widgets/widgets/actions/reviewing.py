@@ -147,9 +147,9 @@ def download(
         return replay.page(context, view, hidden, items).encode()
     if kind == "png":
         step = state.lineup.step if state.lineup.in_past else None
-        return stills.png(state, step, state.layer, theme=theme)
+        return stills.png(state, step, state.layer, 900, theme, "truth" not in hidden)
     if kind == "gif":
-        return stills.gif(state, theme=theme)
+        return stills.gif(state, 480, 10, theme, "truth" not in hidden)
     return table_bytes(state.lineup.lead.learner.export(), f".{kind}")
 
 
