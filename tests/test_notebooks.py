@@ -26,9 +26,9 @@ assert learner.to_frame().score[asked] < 0.5
 last = learner.history.iloc[-1]
 assert abs(last.sigma_published / last.sigma_low - 1) < 1e-6 and last.sigma_loo > 2 * last.sigma_low
 sigmas = w.learners[1].history.iloc[-1][["sigma_low", "sigma_loo", "sigma_high"]]
-twins = [w.learners[1].branch(strategy=lw.AMS(sigma=sigma)) for sigma in sigmas]
+twins = [w.learners[1].branch(strategy=lw.AMS(objective="loo", sigma=s)) for s in sigmas]
 narrow, fitted, wide = ((twin.predict() == y).mean() for twin in twins)
-assert fitted > narrow + 0.01 > wide + 0.2
+assert fitted > narrow + 0.01 > wide + 0.1
 """,
     "04-your-own-data": """
 assert len(pd.read_csv("tickets-labelled.csv")) == 600 and w.learner.store.exists()

@@ -10,7 +10,7 @@ from typing import Any
 
 from benchmarks.speed.measuring import Row, row, seconds
 
-OUR_CANVAS, THEIR_CANVAS = ".lw-map canvas", ".jp-OutputArea canvas"
+OUR_CANVAS, THEIR_CANVAS = ".lw-map > canvas", ".jp-OutputArea canvas"
 ANSWERS = 60
 OURS = f"""import laal_widgets as lw
 X, y = lw.datasets.xor({{n}})
@@ -85,7 +85,7 @@ class Map:
 
 def our_key(lab: Any, n: int) -> float:
     ours = Map(lab, OURS.format(n=n), OUR_CANVAS, repeats=11)
-    taken = ours.press("1", ".laal-widgets", ".lw-ring")
+    taken = ours.press("1", ".laal-widgets", ".lw-accuracy")
     assert ours.notebook.evaluate("len(learner.history)") == ANSWERS + ours.repeats
     ours.notebook.close()
     return taken

@@ -24,7 +24,7 @@ import nbformat
 from playwright.sync_api import sync_playwright
 
 # Long enough for a busy two-core machine; a healthy run never waits it out.
-PATIENCE_SECONDS = 180
+PATIENCE_SECONDS = int(os.environ.get("LAAL_WIDGETS_PATIENCE", 180))
 
 CHROMIUM_FLAGS = [
     "--disable-background-networking",

@@ -112,7 +112,7 @@ class View:
 
     def on_map(self, across, down, pane=0):
         canvas = self.root.locator(".lw-map > canvas").nth(pane)
-        canvas.scroll_into_view_if_needed()
+        canvas.evaluate("canvas => canvas.scrollIntoView({block: 'nearest'})")
         box = canvas.bounding_box()
         return box["x"] + across * box["width"], box["y"] + down * box["height"]
 

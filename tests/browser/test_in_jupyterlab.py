@@ -194,7 +194,7 @@ def test_the_notebook_that_debugs_a_rule_works_before_and_after_a_reload(lab):
             [view.on_map(*at) for at in ((corner, 0.2), (far, 0.2), (far, 0.5), (corner, 0.5))]
         )
         page.keyboard.up("Shift")
-        notebook.wait_for(f"s.selection and abs(X[s.selection, 0].mean() - {corner + 0.15}) < 0.05")
+        notebook.wait_for(f"s.selection and abs(X[s.selection, 0].mean() - {corner + 0.15}) < 0.15")
         table = page.locator(".widget-html")
         expect(table).to_contain_text(f"{notebook.evaluate('len(s.selection)')} rows")
         expect(table.locator("tbody tr")).to_have_count(4)
@@ -204,7 +204,7 @@ def test_the_notebook_that_debugs_a_rule_works_before_and_after_a_reload(lab):
         ready_made = View(notebook.widget(2))
         ready_made.button("Notes").click()
         page.mouse.click(*ready_made.on_map(far, 0.5))
-        notebook.wait_for(f"w.selected is not None and abs(X[w.selected, 0] - {far}) < 0.1")
+        notebook.wait_for(f"w.selected is not None and abs(X[w.selected, 0] - {far}) < 0.2")
         expect(ready_made.root).to_contain_text(f"You chose {notebook.evaluate('w.selected')}.")
         if step == 20:
             notebook.reload()

@@ -8,7 +8,7 @@ SET_UP = """\
 import laal_widgets as lw
 X, y = lw.datasets.xor(1500)
 topics = [f"topic_{letter}_of_tickets" for letter in "abcdefghijklmnopqrst"]
-texts = [f"Ticket {i}: a message about {topics[i % 20]} that runs to a second line." for i in range(200)]
+texts = [f"{i}: a message on {topics[i % 20]}, which runs to a second line." for i in range(200)]
 known = [topics[i % 20] if i < 60 else None for i in range(200)]"""
 
 VIEWS = {
@@ -21,12 +21,13 @@ VIEWS = {
 # What can't be seen whole, or has something else on top, among the parts and their controls.
 HIDDEN = """root => {
     const pane = root.closest(".jp-WindowedPanel-outer").getBoundingClientRect();
-    const essential = "[data-part], .lw-text, .lw-choice, .lw-summary, .lw-tabs button, .lw-icon, select";
+    const essential = `[data-part], .lw-text, .lw-choice, .lw-summary, .lw-tabs button,
+        .lw-icon, select`;
     return [root, ...root.querySelectorAll(essential)].filter((one) => {
         const { left, right, top, bottom } = one.getBoundingClientRect();
-        const inside = left >= pane.left && right <= pane.right && top >= pane.top - 1 && bottom <= pane.bottom + 1;
-        const edges = [top + 2, bottom - 2].map((y) => document.elementFromPoint((left + right) / 2, y));
-        return !inside || !edges.every((hit) => one.contains(hit) || hit?.contains(one) && hit === one.parentElement);
+        const isOnTop = (y) => one.contains(document.elementFromPoint((left + right) / 2, y));
+        return left < pane.left || right > pane.right || top < pane.top || bottom > pane.bottom
+            || !isOnTop(top + 2) || !isOnTop(bottom - 2);
     }).map((one) => one.outerHTML.slice(0, 90));
 }"""
 

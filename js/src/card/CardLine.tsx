@@ -8,6 +8,8 @@ import { ClassPicker } from "./ClassPicker";
 import { ClassName, ItemView } from "./pieces";
 import { Back, cardAttributes, GAME, idleText, Past, reasonOf } from "./wording";
 
+const LONG_HEADLINE = 56;
+
 export function CardLine() {
   const widget = useWidget();
   const { store, status, shows } = widget;
@@ -15,10 +17,18 @@ export function CardLine() {
   const card = rows ? null : store.card;
   const withItem = status.has_items && !status.replay;
   const truth = card && card.truth !== null && !status.replay && !inGame(status) && shows("truth");
+  const reason = card ? reasonOf(widget, card) : "";
+  // A second sentence goes on the second line.
+  const [, headline, more] = /^(.{30,}?\.) (.+)$/.exec(reason) ?? ["", reason, ""];
   return (
     <section class="lw-card-line" data-items={withItem} {...cardAttributes(widget)}>
       <div class="lw-question">
-        <p class="lw-headline" aria-live="polite" title={card ? reasonOf(widget, card) : undefined}>
+        <p
+          class="lw-headline"
+          aria-live="polite"
+          title={reason}
+          data-long={headline.length > LONG_HEADLINE}
+        >
           {rows > 0 && (
             <>
               <b>{plural(rows, "row")} selected.</b> A class goes to all the unanswered ones.
@@ -26,8 +36,7 @@ export function CardLine() {
           )}
           {card && (
             <>
-              <b>Row {count(card.row)}:</b>{" "}
-              {inGame(status) ? "Enter picks it." : reasonOf(widget, card)}
+              <b>Row {count(card.row)}:</b> {inGame(status) ? "Enter picks it." : headline}
             </>
           )}
           {!rows && !card && (inGame(status) ? GAME : idleText(status))}
@@ -42,7 +51,7 @@ export function CardLine() {
           <Back />
           <Past />
           {!status.replay && status.step === status.steps.length && (
-            <span class="lw-name lw-sharing">{status.sharing}</span>
+            <span class="lw-name lw-sharing">{more || status.sharing}</span>
           )}
         </p>
       </div>

@@ -17,7 +17,7 @@ export interface Bounds {
   height: number;
 }
 
-const PADDING = 8;
+const PADDING = 10;
 const CENTRE = 65535 / 2;
 
 /** Positions come centred, so their size is all that a fit needs. */

@@ -37,7 +37,12 @@ export function Inside({ track }: { track: TrackStatus }) {
       {charts.map(({ name }) => (
         <Chart key={name} track={track} name={name} />
       ))}
-      {table && <h4>{table.title}</h4>}
+      {table && (
+        <h4>
+          {table.title}
+          {!table.rows.length && ": none"}
+        </h4>
+      )}
       {table && table.rows.length > 0 && (
         <table class="lw-table" aria-label={table.title}>
           <thead>
