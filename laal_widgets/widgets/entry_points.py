@@ -63,7 +63,12 @@ def side_by_side(
     *,
     strategies: Sequence[StrategyLike] = ("laal", "ams-loo"),
     mode: Mode = "shared",
-    view: View | None = None,
+    view: View = "teach",
+    height: int | None = None,
+    coords: Any = None,
+    render: Render | None = None,
+    hide: str | Iterable[str] = (),
+    oracle_noise: float = 0.0,
     **options: Any,
 ) -> Explorer:
     """Show up to four strategies on linked maps. A person's answer goes to them all.
@@ -72,10 +77,13 @@ def side_by_side(
         strategies: Names, functions or objects.
         mode: "shared": one learner asks, and all get the answer. "race": each puts its own
             questions to the simulated oracle. "game": you pick the points on a map of your own.
-        view: "teach" by default.
-        **options: `explore`'s keywords. A `store` keeps the first learner's answers.
+        view, height, coords, render, hide, oracle_noise: As for `explore`.
+        **options: `Learner`'s keywords. A `store` keeps the first learner's answers.
     """
-    return explore(data, strategies=strategies, mode=mode, view=view or "teach", **options)
+    options |= {"strategies": strategies, "mode": mode, "oracle_noise": oracle_noise}
+    return explore(
+        data, view=view, height=height, coords=coords, render=render, hide=hide, **options
+    )
 
 
 def playground(
