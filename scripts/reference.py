@@ -16,7 +16,7 @@ from laal_widgets.widgets.explorer import Explorer
 TARGET = Path(__file__).resolve().parent.parent / "docs" / "reference.md"
 HEAD = """# Reference
 
-Generated from the docstrings by `scripts/reference.py`. Only what is listed here is public.
+Generated from the docstrings by `scripts/reference.py`.
 """
 
 
@@ -41,7 +41,7 @@ def prose(member: Any) -> str:
         for name, _, meaning in (entry.partition(": ") for entry in entries)
     ]
     table = "\n".join(["| argument | meaning |", "|---|---|", *rows]) if rows else ""
-    is_automatic = text.startswith(f"{getattr(member, '__name__', '')}(")  # as a dataclass's is
+    is_automatic = inspect.isclass(member) and text.startswith(f"{member.__name__}(")
     return "\n\n".join(part for part in ("" if is_automatic else text, table, after) if part)
 
 
