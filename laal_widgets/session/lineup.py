@@ -9,6 +9,7 @@ from laal_widgets.figures.charts import Series, series_inks
 from laal_widgets.figures.palette import Ink
 from laal_widgets.learner.moment import Moment
 from laal_widgets.session.track import Track
+from laal_widgets.strategies.protocol import Strategy
 from laal_widgets.strategies.registry import title_of
 
 Mode = Literal["shared", "race", "game"]
@@ -19,8 +20,10 @@ MOST_TRACKS = 4
 
 
 class Lineup:
-    def __init__(self, tracks: Sequence[Track], mode: Mode) -> None:
+    def __init__(self, tracks: Sequence[Track], mode: Mode, given: Sequence[Strategy] = ()) -> None:
         self.tracks = list(tracks)
+        self.given = given
+        """The strategies that it was opened with. A store may have resumed with another."""
         self.mode = mode
         self.lead = self.tracks[0]
         """The track whose query the card shows."""

@@ -56,7 +56,7 @@ def open_lineup(
         run.notice = f"{run.notice} {switch}" if run.notice else switch
     others = [Run(run.task, run.journal.without_measures(), method) for method in methods[1:]]
     tracks = [Track(first, "player" if mode == "game" else "plain")]
-    return Lineup([*tracks, *(Track(learner_of(other)) for other in others)], mode)
+    return Lineup([*tracks, *(Track(learner_of(other)) for other in others)], mode, methods)
 
 
 def hidden_parts(hide: str | Iterable[str]) -> frozenset[str]:

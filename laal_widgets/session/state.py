@@ -2,7 +2,7 @@
 
 import copy
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import chain
 from typing import Any, Literal, NamedTuple
@@ -61,6 +61,7 @@ class SessionState:
         self._held: tuple[Moment, int] | None = None
         self._undone_row = -1
         """It stands in first, so that undo brings its card back also while the model is slow."""
+        self.note_strategies(lineup.given)
         for track in lineup.tracks:
             self._adopt(track)
 
@@ -231,10 +232,10 @@ class SessionState:
         if self.lineup.in_past:
             raise ValueError("The past can't be changed. Go to the last step, or branch from here.")
 
-    def note_strategies(self) -> None:
+    def note_strategies(self, given: Sequence[Strategy] = ()) -> None:
         """Keep the user's strategies for the menu. A tuned copy takes its original's place."""
-        for track in self.lineup.tracks:
-            if not describe(strategy := track.run.strategy):
+        for strategy in (*given, *(track.run.strategy for track in self.lineup.tracks)):
+            if not describe(strategy):
                 self.own_strategies[f"own:{title_of(strategy).split('(')[0]}"] = strategy
 
     def _leave_the_past(
