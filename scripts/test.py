@@ -37,4 +37,6 @@ if __name__ == "__main__":
             "and put it on PATH or name it in LAAL_WIDGETS_CHROMIUM.",
             file=sys.stderr,
         )
-    hand_over("-m", "pytest", *sys.argv[1:])
+    # Files stay whole and in order: a module shares its pages, and the browser's come last.
+    parallel = ["-n", "auto", "--maxprocesses", "4", "--dist", "loadfile", "--no-loadscope-reorder"]
+    hand_over("-m", "pytest", *parallel, *sys.argv[1:])

@@ -38,7 +38,7 @@ test("a class's name goes on its densest patch, not between its patches", () => 
 test("names move apart, and give way when there is no room", () => {
   const box = { at: [50, 15] as [number, number], width: 80, height: 10 };
   const lines = apart([box, box, box, box], [100, 30]).map((at) => at?.[1]);
-  expect(lines).toEqual([15, 5, 25, undefined]);
+  expect(lines).toEqual([7, 23, undefined, undefined]);
 });
 
 test("the timeline has a stripe for each run of steps", () => {

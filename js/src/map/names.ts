@@ -3,6 +3,8 @@
 import type { Point } from "./geometry";
 
 const CELLS = 24;
+// Just above or below first, so that a name doesn't hide a tight cluster.
+const LINES = [-0.8, 0.8, 0, -1.4, 1.4, -2.1, 2.1];
 
 /** For each class's slot, the position of the middle of its densest patch. */
 export function anchors(
@@ -51,11 +53,12 @@ export function apart(boxes: Box[], [width, height]: Point, taken: Box[] = []): 
     if (x < 0 || y < 0 || x > width || y > height) return null;
     const inside = (at: number, size: number, room: number) =>
       Math.max(size / 2, Math.min(at, room - size / 2));
-    for (const lines of [0, -0.6, 0.6, -1.1, 1.1, -2.1, 2.1]) {
+    for (const lines of LINES) {
       const at: Point = [
         inside(x, box.width, width),
         inside(y + lines * box.height, box.height, height),
       ];
+      if (Math.abs(at[1] - y) < Math.abs(lines * box.height) / 2) continue;
       if (placed.some((other) => overlap({ ...box, at }, other))) continue;
       placed.push({ ...box, at });
       return at;
