@@ -21,6 +21,7 @@ from laal_widgets.widgets.messages import Card, Entry, Item
 
 NEIGHBOURS_SHOWN = 3
 ITEMS_KEPT = 128
+LONGEST_DIFFERENCE = 300
 BADGES = {"exploration": "exploring", "refinement": "refining"}
 BLIND = "It was drawn at random, to check the inferred labels."
 STAND_IN = "The model was still catching up, so this is the best row left in its last ranking."
@@ -65,7 +66,7 @@ class Cards:
         return self.blind(row, moment)._replace(
             standing=standing(snapshot.belief, row) if snapshot else None,
             likely=[colours[number] for number in likeliest(moment, snapshot, row)],
-            neighbours=[self.entry(other, moment, snapshot) for other in others],
+            neighbours=[self._beside(row, self.entry(other, moment, snapshot)) for other in others],
         )
 
     def blind(self, row: int, moment: Moment) -> Card:
@@ -94,6 +95,20 @@ class Cards:
         if snapshot and snapshot.predicted[row] >= 0:
             predicted = snapshot.state.colours[snapshot.predicted[row]]
         return Entry(row, *self._line(row), answer, predicted if answer is None else answer)
+
+    def _beside(self, row: int, other: Entry) -> Entry:
+        """A table's row doesn't fit on a line, so say only how it differs from the card's."""
+        dataset = self.dataset
+        if dataset.text_columns or dataset.images is not None:
+            return other
+        ours, theirs = (dataset.item(one)["fields"] for one in (row, other.row))
+        differences = [
+            f"{name}: {value or '(empty)'}"
+            for (name, value), (_, own) in zip(theirs, ours, strict=True)
+            if value != own and name != str(dataset.id_column)
+        ]
+        summary = f"Differs in {' · '.join(differences)}" if differences else "The same throughout"
+        return other._replace(summary=summary[:LONGEST_DIFFERENCE])
 
     def _make_line(self, row: int) -> tuple[str, str | None, bool]:
         item = self.dataset.item(row) if self.dataset.images is not None else {}

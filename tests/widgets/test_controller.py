@@ -239,3 +239,12 @@ def test_a_drawing_keeps_its_colours_and_has_a_true_oracle():
     assert {one["name"]: one["id"] for one in page.track()["classes"]}["2"] == 2
     history = page.play(20).widget.learner.history
     assert history.label.tolist() == [drawing[row][2] for row in history.row]
+
+
+def test_a_tables_nearest_answers_say_how_they_differ():
+    plans = ["basic", "basic", *["pro", "team"] * 10]
+    frame = pd.DataFrame({"id": range(22), "plan": plans, "seats": [3, 4, *range(10, 30)]})
+    page = Page(lw.explore(frame))
+    page.answer("a", row=1)
+    page("select", row=0)
+    assert page.status["selected"]["neighbours"][0]["summary"] == "Differs in seats: 4"

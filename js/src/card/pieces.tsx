@@ -61,6 +61,10 @@ export function EntryLine({ entry, children }: { entry: Entry; children?: Compon
   );
 }
 
+/** A value gets room enough not to break within a word. */
+const widthOf = (value: string) =>
+  value.length > 26 ? "row" : /\S{13}/.test(value) ? "double" : "cell";
+
 export function ItemView({ item }: { item: Item }) {
   // A style sheet would reach the whole notebook; a form could leave it.
   const html = useMemo(
@@ -81,7 +85,7 @@ export function ItemView({ item }: { item: Item }) {
       {item.fields.length > 0 && (
         <dl>
           {item.fields.map(([name, value]) => (
-            <div key={name} data-long={name.length + value.length > 16}>
+            <div key={name} data-width={widthOf(value)}>
               <dt title={name}>{name}</dt>
               <dd>{value}</dd>
             </div>
