@@ -5,28 +5,22 @@ import sys
 import tempfile
 from pathlib import Path
 
+from PIL import Image
+
 ROOT = Path(__file__).resolve().parent.parent
 PICTURES = ROOT / "docs" / "pictures"
 
 SET_UP = """\
 import laal_widgets as lw
+X, y = lw.datasets.xor()
+images, digits = lw.datasets.digits()"""
 
-def answer(learners, count):
-    for _ in range(count):
-        row = learners[0].ask().row
-        for learner in learners:
-            learner.tell(row, y[row])
-
-X, y = lw.datasets.xor()"""
-
+# Each picture's theme, widget and number of answers.
 SHOTS = {
-    "explorer": ("light", "w = lw.explore(X, truth=y); answer(w.learners, 14); w"),
-    "side-by-side": ("dark", "w = lw.side_by_side(X, truth=y); answer(w.learners, 90); w"),
+    "side-by-side": ("light", "lw.side_by_side(X, truth=y)", 20),
+    "label": ("light", "lw.explore(images, truth=digits, strategy='auto')", 30),
+    "debug": ("dark", "lw.explore(X, truth=y, view='debug')", 120),
 }
-ANIMATION = f"""\
-w = lw.explore(X, truth=y)
-answer(w.learners, 240)
-w.to_gif({str(PICTURES / "xor.gif")!r}, size=320)"""
 
 
 def main() -> None:
@@ -38,17 +32,18 @@ def main() -> None:
         harness.chromium() as browser,
         harness.Lab(browser, folder) as lab,
     ):
-        cells = [SET_UP, *(cell for _, cell in SHOTS.values())]
-        notebook = lab.new_notebook(cells, width=1340, height=1300)
+        cells = [f"w = {call}; w.session.run({count}); w" for _, call, count in SHOTS.values()]
+        notebook = lab.new_notebook([SET_UP, *cells], scale=1.5)
         notebook.run(0)
-        for index, (name, (theme, _)) in enumerate(SHOTS.items(), 1):
+        for index, (name, (theme, *_)) in enumerate(SHOTS.items(), 1):
             notebook.set_theme(theme)
             notebook.run(index)
             widget = notebook.widget(index - 1)
-            widget.locator(".lw-chart .scatterlayer .trace").nth(2).wait_for()
-            notebook.page.wait_for_timeout(3000)
-            widget.screenshot(path=PICTURES / f"{name}.png")
-        notebook.execute(ANIMATION)
+            widget.locator("[data-row]").wait_for()
+            widget.get_by_text("PCA", exact=True).wait_for(state="detached")
+            notebook.page.wait_for_timeout(4000)
+            widget.screenshot(path=(path := PICTURES / f"{name}.png"))
+            Image.open(path).save(path, optimize=True)
 
 
 if __name__ == "__main__":

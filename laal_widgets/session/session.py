@@ -1,5 +1,6 @@
 """`Session`: learners and what is on show of them, as traits."""
 
+import logging
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from contextvars import ContextVar
@@ -249,7 +250,13 @@ class Session(traitlets.HasTraits):
         return thread is threading.current_thread() and published is value
 
     def _on_change(self, source: Source) -> None:
-        self._publish()
+        try:
+            self._publish()
+        except Exception:
+            if source != "page":
+                raise
+            # The page must not take a user's failing observer for an answer that wasn't saved.
+            logging.getLogger(__name__).exception("An observer of the session raised")
 
     def _publish(self) -> None:
         """Each value is read just before it is set, as an observer may have changed the state."""

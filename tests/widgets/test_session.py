@@ -161,3 +161,11 @@ def test_running_a_cell_again_frees_its_widget_unless_a_box_holds_it(monkeypatch
 def test_bad_arguments_name_their_cause(make, message):
     with pytest.raises((ValueError, TypeError), match=message):
         make()
+
+
+def test_an_observer_that_raises_does_not_make_an_answer_look_lost(caplog):
+    page = Page(lw.explore(X, truth=Y))
+    page.widget.observe(lambda change: 1 / 0, "answers")
+    page.answer(0)
+    assert (page.track()["answers"], page.widget.step) == (1, 1)
+    assert "ZeroDivisionError" in caplog.text

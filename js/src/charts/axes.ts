@@ -18,7 +18,10 @@ export function scaleFor(kind: Kind, values: number[], ends: [number, number] | 
   if (!usable.length) return scaleLinear([0, 1], [0, 1]);
   // Zero belongs on the axis, unless that would flatten the line.
   const from = low >= 0 && low < 0.6 * high ? 0 : low;
-  return scaleLinear(from < high ? [from, high] : [Math.min(from, 0), high + 1], [0, 1]);
+  return scaleLinear(
+    from < high ? [from, high] : [Math.min(from, 0), high > 0 ? 2 * high : 1],
+    [0, 1],
+  );
 }
 
 export function ticksOf(scale: Scale, kind: Kind, most: number, whole = false): number[] {

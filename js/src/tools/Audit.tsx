@@ -20,9 +20,9 @@ export function Audit() {
   if (status.blind && audit) {
     const done = audit.checked + audit.skipped;
     return (
-      <div class="lw-bar">
+      <div class="lw-running">
         <progress value={done} max={done + audit.pending} />
-        <span class="lw-grow">
+        <span>
           {count(audit.pending)} to go. The model's guesses and the result stay hidden until the
           end.
         </span>
