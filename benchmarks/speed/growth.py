@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from benchmarks.speed.measuring import Row, has_set, noise_18, row
-from benchmarks.speed.start import first_question
+from benchmarks.speed.measuring import Row, has_set, noise_18
+from benchmarks.speed.start import compared, first_question
 from laal_widgets.data.loading import load
 
 ROWS = 100_000
@@ -42,6 +42,5 @@ def measure(folder: Path | None) -> list[Row]:
     for name, data in _kinds(folder):
         whole, tenth = first_question(data), first_question(data[: ROWS // 10])
         what = f"the first question, {name}, {ROWS:,} rows (recall {whole.recall:.3f})"
-        most = 1 / AT_MOST_TIMES_A_TENTH
-        lines.append(row(f"{what} against a tenth", whole.seconds, tenth.seconds, "s", most))
+        lines += compared(f"{what} against a tenth", [whole], [tenth], AT_MOST_TIMES_A_TENTH)
     return lines

@@ -57,6 +57,8 @@ def answer(learner: lw.Learner, truth: Ints) -> None:
 
 def answer_seconds(learner: lw.Learner, truth: Ints, count: int = ANSWERS) -> float:
     """The median time of `tell` + `ask` over the second half of `count` answers."""
+    import laal_widgets.strategies.laal.incremental.compiled  # noqa: F401 - not timed
+
     times = [seconds(lambda: answer(learner, truth)) for _ in range(count)]
     return statistics.median(times[count // 2 :])
 

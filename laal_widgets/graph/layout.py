@@ -1,5 +1,6 @@
 """Where each row goes on the map: PCA at once, and UMAP when another process has it ready."""
 
+import importlib.util
 import threading
 from collections.abc import Callable
 
@@ -75,8 +76,11 @@ class UmapJob:
 
     @staticmethod
     def worthwhile(space: Space) -> bool:
-        """False where PCA already shows all there is: few distinct rows, or two columns."""
-        if space.features.shape[1] <= 2:
+        """False where PCA already shows all there is: few distinct rows, or two columns.
+
+        Also where UMAP isn't installed, as on a platform that numba has left.
+        """
+        if space.features.shape[1] <= 2 or importlib.util.find_spec("umap") is None:
             return False
         return int((space.originals == np.arange(space.n)).sum()) >= FEWEST_UMAP_ROWS
 

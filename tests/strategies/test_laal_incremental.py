@@ -24,6 +24,7 @@ def path(request, monkeypatch):
     """Forces one fast path, in many small chunks, and gives its class."""
     for threshold in ("WORTH_COMPILING", "WORTH_USING"):
         monkeypatch.setattr(choice, threshold, 0 if request.param == "compiled" else np.inf)
+    choice._load()
     monkeypatch.setattr(ordered_graph, "CHUNK_WORK", 2000)
     monkeypatch.setattr(threads, "thread_count", lambda: 3)
     return local.LocalClassifier if request.param == "local" else compiled.CompiledClassifier
@@ -191,6 +192,28 @@ def test_growing_into_the_fast_path_does_not_wait_for_the_compiler(monkeypatch):
     assert_follows_plain_path(
         compiled.CompiledClassifier, lw.LAAL(), [replace(problem, n_classes=3)]
     )
+
+
+def test_the_first_question_does_not_wait_for_the_compiler(monkeypatch):
+    space, requests = make_space("wide", np.random.default_rng(0)), []
+    monkeypatch.setattr(choice, "WORTH_COMPILING", 0)
+    monkeypatch.setattr(choice, "_loaded", threading.Event())
+    monkeypatch.setattr(choice, "_load_in_background", lambda: requests.append("load"))
+    problem = Problem(space, np.zeros(0, int), np.zeros(0, int), 2, np.ones(space.n, bool))
+    assert_follows_plain_path(local.LocalClassifier, lw.LAAL(), [problem])
+    assert requests
+
+
+def test_large_data_does_without_numba_where_there_is_none():
+    script = (
+        "import sys; sys.modules['numba'] = sys.modules['umap'] = None\n"
+        "import numpy as np, laal_widgets as lw\n"
+        "from laal_widgets.graph.layout import Space, UmapJob\n"
+        "X, y = lw.datasets.xor(20_000)\n"
+        "assert lw.Learner(X, labels=[*y[:9], *[None] * 19_991]).ask().row > 8\n"
+        "assert not UmapJob.worthwhile(Space(np.eye(99)))"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True)
 
 
 def test_small_data_loads_no_compiler():

@@ -3,7 +3,7 @@
 All paths give the same results, so the choice may change from one answer to the next.
 """
 
-import importlib
+import importlib.util
 import threading
 from functools import cache
 from typing import Any
@@ -27,14 +27,15 @@ def classify(
     problem: Problem, weights: Sparse, t: int, sigma2: float | str, adapt: bool | str
 ) -> Belief | None:
     """LAClassifier's belief, or None where only the plain path can give it."""
-    first_call = "laal" not in problem.scratch
+    is_resuming = "laal" not in problem.scratch and len(problem.rows) > 0
     # Taken out while in use, so that an interrupt can't leave it half updated.
     settings, classifier = problem.scratch.get("laal") or _NOTHING
     problem.scratch["laal"] = None
     if isinstance(sigma2, str):  # the median ties every edge to every answer
         return None
     work = weights.nnz * max(2, problem.n_classes)
-    compiled = work >= (WORTH_USING if _loaded.is_set() else WORTH_COMPILING) and _ready(first_call)
+    least = WORTH_USING if _loaded.is_set() else WORTH_COMPILING
+    compiled = work >= least and _ready(wait=is_resuming)
     keeps_steps = 2 * t * problem.space.n * problem.n_classes * 8 <= KEPT_STEPS_BYTES
     if not compiled and not keeps_steps:
         return None
@@ -69,7 +70,9 @@ def _compiled_classifier(problem: Problem, weights: Sparse, *settings: Any) -> A
 
 
 def _ready(wait: bool) -> bool:
-    """Whether the kernels are loaded. A learner waits for them only before its first answer."""
+    """Whether the kernels are loaded. With no answers yet, they load while the person reads."""
+    if not _loaded.is_set() and importlib.util.find_spec("numba") is None:
+        return False
     if wait:
         _load()
     elif not _loaded.is_set():
