@@ -11,9 +11,9 @@ import re
 import time
 import uuid
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 import platformdirs
@@ -72,6 +72,11 @@ def load(key: str) -> Arrays | None:
     return arrays
 
 
+def write(file: Path | IO[bytes], arrays: Mapping[str, Any]) -> None:
+    """As an npz. NumPy before 2.2 would store `allow_pickle=False` as one more array."""
+    np.savez(file, **arrays)
+
+
 def save(key: str, arrays: Arrays) -> None:
     """Keep `arrays` if the disk allows it: a cache that can't be written only costs time."""
     where, limit = folder(), most_bytes()
@@ -82,7 +87,7 @@ def save(key: str, arrays: Arrays) -> None:
     try:
         where.mkdir(parents=True, exist_ok=True)
         try:
-            np.savez(draft, allow_pickle=False, **arrays)
+            write(draft, arrays)
             size = draft.stat().st_size
             draft.replace(where / f"{key}.npz")
         finally:

@@ -22,7 +22,7 @@ import numpy as np
 from scipy import sparse
 
 from laal_widgets.arrays import Matrix
-from laal_widgets.cache import Arrays
+from laal_widgets.cache import Arrays, write
 
 Report = Callable[[str, float | None], None]
 
@@ -155,5 +155,5 @@ def unpack_matrix(arrays: Arrays) -> Matrix:
 
 def _encoded(arrays: Arrays) -> memoryview:
     buffer = io.BytesIO()
-    np.savez(buffer, allow_pickle=False, **arrays)
+    write(buffer, arrays)
     return buffer.getbuffer()
