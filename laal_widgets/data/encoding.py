@@ -27,6 +27,8 @@ class Block(NamedTuple):
 
     features: Matrix
     note: str
+    words: list[str] | None = None
+    """Each feature's word, where it is one."""
 
 
 def encode(name: Hashable, column: "pd.Series[Any]", role: str) -> Block:

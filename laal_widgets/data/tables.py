@@ -78,7 +78,7 @@ def table_dataset(source: Source, folder: Path, request: Request) -> Dataset:
         is_id_named=request.id is not None,
         hidden_columns=having("labels", "hidden"),
         roles={name: role.name for name, role in roles.items()},
-        feature_names=_feature_names(blocks, features.shape[1]),
+        feature_names=_feature_names(blocks, pixels),
         content_columns=content,
         plane=plane,
         text_columns=on_top,
@@ -217,16 +217,17 @@ def _joined_texts(frame: pd.DataFrame, columns: list[Hashable]) -> list[str]:
 
 
 def _text_block(texts: list[str], embedder: Embedder, alone: bool) -> Block:
+    words = None
     if embedder.for_texts:
         features, note = embedder.texts(texts), embedder.for_texts
     else:
-        features = tf_idf(texts)
+        features, words = tf_idf(texts)
         note = f"TF-IDF of {counted(features.shape[1], 'word')}"
     if blank := int((abs(features).sum(axis=1) == 0).sum()):
         note += f"; {counted(blank, 'row')} with no usable word"
     if not alone:
         return Block(encoding.narrowed(features), f"{note}; weighs as much as the other columns")
-    return Block(features, note)
+    return Block(features, note, words)
 
 
 def _image_block(name: Hashable, images: PathImages, embedder: Embedder) -> Block:
@@ -246,11 +247,14 @@ def _image_block(name: Hashable, images: PathImages, embedder: Embedder) -> Bloc
     return Block(pixels, f"{note}; {missing} unreadable, imputed with the median")
 
 
-def _feature_names(blocks: Mapping[Hashable, Block], count: int) -> list[str] | None:
-    """Only where each feature is one column of the table."""
-    widths = {str(name): block.features.shape[1] for name, block in blocks.items()}
-    names = [name for name, width in widths.items() if width]
-    return names if len(names) == sum(widths.values()) == count else None
+def _feature_names(blocks: Mapping[Hashable, Block], pixels: Block | None) -> list[str] | None:
+    """Each feature's word, or else the column that it came from."""
+    names = [
+        feature
+        for name, block in blocks.items()
+        for feature in block.words or [str(name)] * block.features.shape[1]
+    ]
+    return names if names and pixels is None else None
 
 
 def checked_id(source: Source, typed: Hashable) -> Hashable | None:

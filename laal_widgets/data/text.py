@@ -39,31 +39,34 @@ def words(text: str) -> list[str]:
     return found
 
 
-def tf_idf(texts: Sequence[str]) -> Sparse:
-    """A unit row for each text. A text with no usable word gets a row of zeros."""
+def tf_idf(texts: Sequence[str]) -> tuple[Sparse, list[str]]:
+    """A unit row for each text, and each column's word. A text with no usable word gets zeros."""
     if sum(map(len, texts)) < WORTH_CACHING:
         return _weigh(texts)
 
     def compute() -> cache.Arrays:
-        rows = _weigh(texts)
-        shape = np.array(rows.shape)
-        return {"data": rows.data, "indices": rows.indices, "indptr": rows.indptr, "shape": shape}
+        rows, vocabulary = _weigh(texts)
+        spelled = np.frombuffer(" ".join(vocabulary).encode(), dtype=np.uint8)
+        return {"data": rows.data, "indices": rows.indices, "indptr": rows.indptr, "words": spelled}
 
-    saved = cache.cached(cache.content_key("tfidf", _WORD.pattern, FEW_TEXTS, *texts), compute)
+    saved = cache.cached(cache.content_key("words", _WORD.pattern, FEW_TEXTS, *texts), compute)
     parts = saved["data"], saved["indices"], saved["indptr"]
-    return sparse.csr_array(parts, shape=tuple(saved["shape"]))
+    vocabulary = saved["words"].tobytes().decode().split(" ")
+    return sparse.csr_array(parts, shape=(len(texts), len(vocabulary))), vocabulary
 
 
-def _weigh(texts: Sequence[str]) -> Sparse:
+def _weigh(texts: Sequence[str]) -> tuple[Sparse, list[str]]:
     from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 
     if not any(map(words, texts)):
-        return sparse.csr_array((len(texts), 1))
-    counts = CountVectorizer(analyzer=words).fit_transform(progress(texts, "Counting words"))
+        return sparse.csr_array((len(texts), 1)), [""]
+    counter = CountVectorizer(analyzer=words)
+    counts = counter.fit_transform(progress(texts, "Counting words"))
+    vocabulary = counter.get_feature_names_out()
     is_shared = np.bincount(counts.indices) > 1
     if len(texts) >= FEW_TEXTS and is_shared.any():
-        counts = counts[:, is_shared]
+        counts, vocabulary = counts[:, is_shared], vocabulary[is_shared]
     counts.sort_indices()  # so that each row's length is summed in one order, whatever came before
     rows = sparse.csr_array(TfidfTransformer(sublinear_tf=True).fit_transform(counts))
     rows.sum_duplicates()
-    return rows
+    return rows, vocabulary.tolist()

@@ -41,7 +41,7 @@ class Problem:
     scratch: dict[Hashable, Any] = field(default_factory=dict)
     """Kept between one learner's calls. It may save time, but must not change a result."""
     feature_names: Sequence[str] | None = None
-    """A name for each column of the features, where the data has names."""
+    """Each feature's word, or the table's column that it came from, where the data has names."""
     batch_size: int = 1
     """How many queries are wanted. A `rank` that reads it needs `depends_on_batch_size = True`."""
 

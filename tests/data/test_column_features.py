@@ -155,7 +155,7 @@ def test_odd_frames_load():
 
 
 def test_tf_idf_matches_its_formula():
-    rows = text.tf_idf(["aa aa bb", "aa", "cc"]).toarray()
+    rows = text.tf_idf(["aa aa bb", "aa", "cc"])[0].toarray()
     first = np.array([(1 + np.log(2)) * (1 + np.log(4 / 3)), 1 + np.log(4 / 2), 0])
     np.testing.assert_allclose(rows, [first / np.linalg.norm(first), [1, 0, 0], [0, 0, 1]])
 
@@ -185,7 +185,20 @@ def test_texts_in_any_script_meet_on_shared_words(texts):
 
 def test_slow_tf_idf_is_cached_by_content(monkeypatch):
     monkeypatch.setattr(text, "WORTH_CACHING", 0)
-    first = text.tf_idf(["a b", "b c"])
-    assert text.tf_idf(["a b", "b c d"]).shape != first.shape
+    first, words = text.tf_idf(["a b", "b ç"])
+    assert text.tf_idf(["a b", "b c d"])[0].shape != first.shape
     monkeypatch.delattr(text, "_weigh")
-    np.testing.assert_array_equal(text.tf_idf(["a b", "b c"]).toarray(), first.toarray())
+    again, same_words = text.tf_idf(["a b", "b ç"])
+    np.testing.assert_array_equal(again.toarray(), first.toarray())
+    assert same_words == words == ["a", "b", "ç"]
+
+
+def test_each_feature_is_named_by_its_word_or_its_column():
+    notes = ["late parcel", "late bill", "wrong bill"]
+    table = pd.DataFrame({"note": notes, "size": [1.5, 2.5, 7.0], "plan": ["a", "b", "a"]})
+    mixed = load(table, columns={"note": "text", "plan": "category"})
+    assert mixed.feature_names == ["size", "plan", "plan", *["note"] * 4]
+    np.testing.assert_array_equal(mixed.features[:, 1], [1, 0, 1])
+    texts = load(notes)
+    late = texts.features.toarray()[:, texts.feature_names.index("late")]
+    assert (late > 0).tolist() == [True, True, False]
