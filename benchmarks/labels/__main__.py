@@ -9,6 +9,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from benchmarks.labels import robustness, sets
+from benchmarks.labels.studies import STUDIES, Study
 
 Row = tuple[str, dict[str, float]]
 
@@ -17,37 +18,36 @@ def parse() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.labels", description=__doc__)
     add = parser.add_argument
     add("--data", type=Path, required=True, help="a folder of NAME.csv.gz with a column 'label'")
-    add("--study", choices=("accuracy", "robustness", "scale"), default="accuracy")
+    add("--study", choices=(*STUDIES, "robustness", "scale"), default="accuracy")
     add("--sets", nargs="+", help="names of files in the folder or of built-in sets")
     add("--strategies", nargs="+", default=["laal", "auto"], help="the lead is the last one's")
-    add("--seeds", type=int, default=10)
-    add("--peer-seeds", type=int, help="fewer seeds for the slow peers (default: --seeds)")
+    add("--seeds", type=int, default=10, help="for our strategies and the peers alike")
     add("--time-limit", type=float, default=40.0, help="CPU seconds for one run of a peer")
     options = parser.parse_args()
     if not options.data.is_dir():
         parser.error(f"{options.data} is not a folder.")
-    if options.seeds < 1 or (options.peer_seeds is not None and options.peer_seeds < 1):
-        parser.error("--seeds and --peer-seeds must be at least 1.")
+    if options.seeds < 1:
+        parser.error("--seeds must be at least 1.")
     for name in options.sets or ():
         if not sets.is_available(name, options.data):
             parser.error(f"There is no {name}.csv.gz in {options.data}.")
     return options
 
 
-def rows_of(names: Iterable[str], options: argparse.Namespace) -> Iterator[Row]:
+def rows_of(study: Study, names: Iterable[str], options: argparse.Namespace) -> Iterator[Row]:
     rows = []
     for name in names:
         if not sets.is_available(name, options.data):
             print(f"Left out: there is no {name}.csv.gz in {options.data}.", file=sys.stderr)
             continue
-        data = sets.load(name, options.data)
+        data = study.load(name, options.data)
         if options.study == "robustness":
             rows.append(robustness.table_row(data, options.strategies, options.seeds))
         else:
-            from benchmarks.labels import accuracy  # only this study needs the peers installed
+            from benchmarks.labels import accuracy  # only these studies need the peers installed
 
-            seeds = options.seeds, options.peer_seeds or options.seeds
-            rows.append(accuracy.table_row(data, options.strategies, *seeds, options.time_limit))
+            effort = options.seeds, options.time_limit
+            rows.append(accuracy.table_row(study, data, options.strategies, *effort))
         yield name, rows[-1]
     table = pd.DataFrame(rows)
     means = {str(column): float(table[column].mean(skipna=False)) for column in table}
@@ -74,11 +74,10 @@ def main() -> None:
 
         cases, strategy = scale.cases(options.data), options.strategies[-1]
         print_table(strategy, (row for data in cases for row in scale.table_rows(data, strategy)))
-    elif options.sets:
-        print_table("set", rows_of(options.sets, options))
-    else:
-        print_table("design set", rows_of(sets.DESIGN, options))
-        print_table("held-out set", rows_of(sets.HELD_OUT, options))
+        return
+    study = STUDIES["accuracy" if options.study == "robustness" else options.study]
+    for title, names in ({"set": options.sets} if options.sets else study.groups).items():
+        print_table(title, rows_of(study, names, options))
 
 
 if __name__ == "__main__":

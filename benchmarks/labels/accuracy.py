@@ -1,4 +1,4 @@
-"""The main table: mean accuracy over the first 100 answers, ours beside the peers'."""
+"""The main tables: mean accuracy over a run of answers, ours beside the peers'."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -10,41 +10,44 @@ import pandas as pd
 
 from benchmarks.labels import peers
 from benchmarks.labels.ours import Ours
-from benchmarks.labels.protocol import BUDGET, learning_curve
+from benchmarks.labels.protocol import Pace, learning_curve
 from benchmarks.labels.sets import DataSet
+from benchmarks.labels.studies import Study
 from laal_widgets import cache
+from laal_widgets.arrays import Floats
 
 
-def peer_key(peer: str, data: DataSet, seed: int, seconds: float) -> str:
+def peer_key(peer: str, data: DataSet, pace: Pace, seed: int, seconds: float) -> str:
     versions = [version(name) for name in ("graphlearning", "scikit-activeml", "scikit-learn")]
     source = Path(peers.__file__).read_text(encoding="utf-8")
-    return cache.content_key("peer", peer, *data, seed, seconds, BUDGET, versions, source)
+    inputs = data.features, data.truth, data.embedded
+    return cache.content_key("peer", peer, *inputs, seed, seconds, pace, versions, source)
 
 
-def peer_score(peer: str, data: DataSet, seeds: int, seconds: float) -> float:
-    """NaN if a run outlasts `seconds`. The peers take most of the time, so their runs are kept."""
+def peer_scores(peer: str, data: DataSet, pace: Pace, seeds: int, seconds: float) -> Floats:
+    """One for each seed, all NaN if a run outlasts `seconds`. The peers are slow, so they cache."""
     means = []
     for seed in range(seeds):
-        key = peer_key(peer, data, seed, seconds)
+        key = peer_key(peer, data, pace, seed, seconds)
         run = cache.load(key)
         if run is None:
-            run = {"curve": learning_curve(peers.PEERS[peer], data, seed, seconds)}
+            run = {"curve": learning_curve(peers.PEERS[peer], data, seed, seconds, pace)}
             cache.save(key, run)
         if not len(run["curve"]):
-            return np.nan
+            return np.full(seeds, np.nan)
         means.append(run["curve"].mean())
-    return 100 * float(np.mean(means))
+    return 100 * np.array(means)
 
 
 def table_row(
-    data: DataSet, strategies: Sequence[str], seeds: int, peer_seeds: int, seconds: float
+    study: Study, data: DataSet, strategies: Sequence[str], seeds: int, seconds: float
 ) -> dict[str, float]:
-    """The lead and its standard error (over our seeds) are those of the last strategy."""
-    row = {peer: peer_score(peer, data, peer_seeds, seconds) for peer in peers.PEERS}
-    row["best peer"] = pd.Series(row).max()
+    """The lead is the last strategy's over the best peer. Its standard error pairs the seeds."""
+    runs = pd.DataFrame({p: peer_scores(p, data, study.pace, seeds, seconds) for p in study.peers})
+    best = runs[runs.mean().idxmax()]
     for name in strategies:
-        runs = pd.Series(
-            100 * learning_curve(partial(Ours, name), data, seed).mean() for seed in range(seeds)
-        )
-        row[name] = runs.mean()
-    return row | {"lead": runs.mean() - row["best peer"], "±": runs.std() / np.sqrt(seeds)}
+        run = partial(learning_curve, partial(Ours, name), data, pace=study.pace)
+        runs[name] = [100 * run(seed).mean() for seed in range(seeds)]
+    leads = runs[strategies[-1]] - best
+    row = {str(name): float(mean) for name, mean in runs.mean().items()}
+    return row | {"lead": leads.mean(), "±": leads.std() / np.sqrt(seeds)}

@@ -14,21 +14,21 @@ class Ours:
         for row, label in zip(rows, labels, strict=True):
             known[row] = int(label)
         self.learner = lw.Learner(
-            data.features,
+            data.features if data.table is None else data.table,
             strategy=strategy,
             labels=known if len(rows) else None,
-            metric="cosine" if sparse.issparse(data.features) else "euclidean",
+            metric="cosine" if data.embedded or sparse.issparse(data.features) else "euclidean",
             seed=seed,
         )
 
-    def ask(self) -> int:
-        query = self.learner.ask()
-        if query is None:
+    def ask(self, count: int) -> Ints:
+        queries = self.learner.ask_many(count)
+        if len(queries) < count:
             raise ValueError("The data set has fewer rows than the budget of answers.")
-        return query.row
+        return np.array([query.row for query in queries])
 
-    def tell(self, row: int, label: int) -> None:
-        self.learner.tell(row, label)
+    def tell(self, rows: Ints, labels: Ints) -> None:
+        self.learner.tell_many(dict(zip(rows.tolist(), labels.tolist(), strict=True)))
 
     def predict(self) -> Ints:
         return np.array([-1 if label is None else label for label in self.learner.predict()])

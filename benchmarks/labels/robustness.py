@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from benchmarks.labels.ours import Ours
-from benchmarks.labels.protocol import BUDGET, accuracy
+from benchmarks.labels.protocol import ONE_BY_ONE, accuracy
 from benchmarks.labels.sets import DataSet
 from laal_widgets.arrays import Ints
 
+BUDGET = ONE_BY_ONE.budget
 ROWS = 1000
 RARE_SHARE = 0.01
 WRONG_SHARE = 0.1
@@ -35,11 +36,12 @@ def with_mistakes(truth: Ints, rng: np.random.Generator) -> Ints:
 def mean_accuracy(strategy: str, data: DataSet, oracle: Ints, seed: int) -> float:
     """From no labels and no list of classes. A wrong answer counts as a wrong row."""
     ours = Ours(strategy, data, NOBODY, NOBODY, seed)
-    rows, curve = [], []
+    rows, curve = NOBODY, []
     for _ in range(BUDGET):
-        rows.append(ours.ask())
-        ours.tell(rows[-1], int(oracle[rows[-1]]))
-        curve.append(accuracy(ours.predict(), data.truth, rows, oracle[rows].tolist()))
+        asked = ours.ask(1)
+        ours.tell(asked, oracle[asked])
+        rows = np.concatenate([rows, asked])
+        curve.append(accuracy(ours.predict(), data.truth, rows, oracle[rows]))
     return 100 * float(np.mean(curve))
 
 
@@ -48,11 +50,11 @@ def answers_to_meet_all(strategy: str, data: DataSet, seed: int) -> float:
     unmet = set(data.truth.tolist())
     ours = Ours(strategy, data, NOBODY, NOBODY, seed)
     for answers in range(1, BUDGET):
-        row = ours.ask()
-        unmet.discard(data.truth[row])
+        asked = ours.ask(1)
+        unmet.discard(data.truth[asked[0]])
         if not unmet:
             return answers
-        ours.tell(row, int(data.truth[row]))
+        ours.tell(asked, data.truth[asked])
     return BUDGET
 
 

@@ -31,19 +31,19 @@ def table_rows(data: DataSet, strategy: str) -> Iterator[tuple[str, dict[str, fl
     unanswered = np.random.default_rng(0).permutation(len(data.truth)).tolist()
     start = time.process_time()
     ours = Ours(strategy, data, np.empty(0, dtype=int), np.empty(0, dtype=int), 0)
-    ours.ask()
+    ours.ask(1)
     setting_up = time.process_time() - start
     for answers in ANSWERS:
         missing = answers - (len(data.truth) - len(unanswered))
         start = time.process_time()
         ours.learner.tell_many({row: int(data.truth[row]) for row in unanswered[:missing]})
         del unanswered[:missing]
-        row = ours.ask()
+        asked = ours.ask(1)
         stamps = [time.process_time()]
         for _ in range(TIMED_ANSWERS):
-            unanswered.remove(row)
-            ours.tell(row, int(data.truth[row]))
-            row = ours.ask()
+            unanswered.remove(asked[0])
+            ours.tell(asked, data.truth[asked])
+            asked = ours.ask(1)
             stamps.append(time.process_time())
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
         yield (
