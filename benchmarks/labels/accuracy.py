@@ -36,7 +36,7 @@ def peer_scores(peer: str, data: DataSet, pace: Pace, seeds: int, seconds: float
         if not len(run["curve"]):
             return np.full(seeds, np.nan)
         means.append(run["curve"].mean())
-    return 100 * np.array(means)
+    return np.asarray(100 * np.array(means))
 
 
 def table_row(

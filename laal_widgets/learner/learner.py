@@ -248,6 +248,20 @@ class Learner:
         """What was read: `rows`, `columns`, `header` and `left_out`. `str()` makes a sentence."""
         return copy.deepcopy(self._run.task.dataset.reading)
 
+    @property
+    def reliance(self) -> "pd.Series[float]":
+        """How much "auto" relies on each column or word: shares that sum to 1, largest first.
+
+        It is empty until it has learned from answers of two classes.
+        """
+        offered = self._run.snapshot().offers.reliance
+        if offered is None:
+            raise ValueError(
+                f"{title_of(self.strategy)} doesn't weigh the columns or words of this data. Use "
+                'strategy="auto", on a table or on texts without embed=.'
+            )
+        return offered().copy()
+
     def predict(self) -> NDArray[np.object_]:
         """A label for each row, None where no label reaches."""
         snapshot = self._run.snapshot()

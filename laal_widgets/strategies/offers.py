@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+import pandas as pd
+
 from laal_widgets.arrays import Floats, Ints, Sparse
 from laal_widgets.strategies.protocol import Belief, Problem, Strategy, Traces
 from laal_widgets.strategies.standing import Standing
@@ -161,6 +163,7 @@ class Offers:
         radius: A name and a length in the data's units, which a 2-D map draws round the query.
         shares: Gives, for a row, how much of each answer arrives there.
         ranking: Gives every candidate, best first, if that is quicker than `rank`.
+        reliance: Gives each column's or word's share in the predictions, for `Learner.reliance`.
     """
 
     layers: Mapping[str, Layer] = field(default_factory=dict)
@@ -175,6 +178,7 @@ class Offers:
     radius: tuple[str, float] | None = None
     shares: Callable[[int], Floats] | None = None
     ranking: Callable[[], Ints] | None = None
+    reliance: Callable[[], "pd.Series[float]"] | None = None
 
 
 def offers_of(strategy: Strategy, problem: Problem, belief: Belief) -> Offers:

@@ -3,12 +3,14 @@
 import numpy as np
 import pytest
 from scipy import sparse
-from scipy.optimize import minimize
+from scipy.optimize import approx_fprime, minimize
 from scipy.spatial.distance import cdist, pdist
 
 from laal_widgets.graph.space import Space
-from laal_widgets.strategies.auto import spectrum, trust, views
+from laal_widgets.strategies.auto import likelihood, spectrum, trust, views
 from laal_widgets.strategies.auto.calibration import gap_scale
+from laal_widgets.strategies.auto.columns import WeightedGrams, columns_of, weighted_kernels
+from laal_widgets.strategies.auto.forest import Forest
 from laal_widgets.strategies.auto.kernels import ALL, Blend, Laplacian, Linear, Matern
 from laal_widgets.strategies.auto.process import Process
 
@@ -77,9 +79,8 @@ def test_confident_mistakes_widen_the_error_bars():
 
 
 def test_the_weights_climb_to_the_likeliest_blend(monkeypatch):
-    monkeypatch.setattr(trust, "PRIOR_STRENGTH", 1e-9)
-    monkeypatch.setattr(trust, "CONSTANT", 0.0)
-    monkeypatch.setattr(trust, "ITERATIONS", 200)
+    monkeypatch.setattr(likelihood, "PRIOR_STRENGTH", 1e-9)
+    monkeypatch.setattr(likelihood, "CONSTANT", 0.0)
     grams = np.array([MATERN, PRODUCTS, np.eye(150)])
     signs = np.sign(POINTS[:, 0] + np.sin(2 * POINTS[:, 1]))
 
@@ -88,10 +89,70 @@ def test_the_weights_climb_to_the_likeliest_blend(monkeypatch):
         return np.linalg.slogdet(gram)[1] + 150 * np.log(signs @ np.linalg.solve(gram, signs))
 
     prior = np.full(3, 1 / 3)
-    found = trust.likeliest_weights(grams, np.c_[signs, -signs] / 2, prior)
+    found, _ = likelihood.Likelihood(grams, np.c_[signs, -signs] / 2, prior, None).likeliest()
     best = minimize(lambda logs: surprise(np.exp(logs)), np.zeros(3)).fun
     assert surprise(found) == pytest.approx(best, abs=0.05)
     assert surprise(prior) > best + 1
+
+
+def test_the_likelihoods_gradient_is_its_slope():
+    targets = trust.centred(POINTS.argmax(axis=1)).astype(float)
+    grams, prior = np.array([MATERN, np.eye(150)]), np.array([0.2, 0.3, 0.4, 0.1])
+    model = likelihood.Likelihood(grams, targets, prior, columns_of(Space(POINTS)))
+    point = np.random.default_rng(0).normal(size=model.size)
+    slope = approx_fprime(point, lambda moved: model.surprise(moved)[0], 1e-6)
+    np.testing.assert_allclose(model.surprise(point)[1], slope, atol=1e-3)
+
+
+def test_the_kernels_that_are_fitted_are_those_that_predict():
+    relevance = np.array([2.0, 0.1, 0.7])
+    blocks = [kernel.block(np.arange(150), ALL) for kernel in weighted_kernels(POINTS, relevance)]
+    np.testing.assert_allclose(blocks, WeightedGrams(POINTS, relevance).grams, atol=1e-4)
+
+
+def test_columns_forget_their_units_and_level_other_rows_alike():
+    table = np.c_[POINTS.astype(float), POINTS[:, 0] > 1, np.ones(150)]
+    columns = columns_of(Space(table))
+    rescaled = columns_of(Space(table * [1e150, 1e-9, 3, 7, 2] + [0, 0, 50, 1, 0]))
+    np.testing.assert_allclose(rescaled.values, columns.values, atol=1e-5)
+    np.testing.assert_allclose(columns.values.var(axis=0), columns.variances, atol=1e-5)
+    np.testing.assert_array_equal(columns.levelled(table[5:9]), columns.values[5:9])
+
+
+def test_leaving_one_out_is_fitting_the_others():
+    gram, targets = MATERN + 0.1 * np.eye(150), POINTS[:, :2]
+    by_the_others = gram[0, 1:] @ np.linalg.solve(gram[1:, 1:], targets[1:])
+    np.testing.assert_allclose(trust.left_out(gram, targets)[0], by_the_others, atol=2e-3)
+
+
+def test_trees_get_the_share_that_best_mixes_the_two(monkeypatch):
+    monkeypatch.setattr(trust, "TREES_PRIOR_STRENGTH", 0.0)
+    process, trees = POINTS[:, :2], POINTS[:, 1:]
+    assert trust.share_of_trees(0.7 * process + 0.3 * trees, process, trees) == pytest.approx(0.3)
+    assert trust.share_of_trees(process, process, trees) == 0
+
+
+def test_the_forest_votes_as_its_trees_do_and_counts_later_answers():
+    targets = trust.centred(POINTS.argmax(axis=1))
+    forest = Forest(POINTS[:100], targets[:100], seed=0)
+    leaves = forest.leaves(POINTS)
+    before = forest.means(leaves, forest.votes(leaves[:100], targets[:100]))
+    by_trees = np.mean([tree.predict(POINTS)[:, :, 0] for tree in forest.trees], axis=0)
+    np.testing.assert_allclose(before, by_trees - 1 / 3, atol=1e-5)
+    after = forest.means(leaves, forest.votes(leaves[:101], np.r_[targets[:100], -targets[[100]]]))
+    assert (after[100] - before[100]) @ targets[100] < 0
+
+
+def test_out_of_bag_predictions_do_not_see_their_own_answer():
+    targets = trust.centred(np.random.default_rng(0).integers(2, size=150))
+    forest = Forest(POINTS, targets, seed=0)
+    leaves = forest.leaves(POINTS)
+    seen, unseen = (
+        forest.means(leaves, forest.votes(leaves, targets)),
+        forest.out_of_bag(POINTS, targets),
+    )
+    assert np.mean(seen * targets > 0) > 0.9
+    assert np.mean(unseen * targets > 0) < 0.6
 
 
 def test_the_spectrum_is_the_laplacians_with_a_zero_for_each_component():

@@ -10,7 +10,7 @@ from laal_widgets.graph.space import Space
 from laal_widgets.strategies.auto import spectrum, views
 from laal_widgets.strategies.auto.kernels import Kernel, Laplacian, Linear, Matern
 
-FAMILIES = ("graph", "clusters", "distance", "linear", "ranks", "density")
+FAMILIES = ("graph", "clusters", "distance", "linear", "ranks", "density", "columns")
 MOST_RANKED_COLUMNS = 128
 
 

@@ -10,19 +10,23 @@ from laal_widgets.strategies.auto.posterior import Posterior
 SHORTLIST = 100
 WITNESSES = 300
 GREEDY_PICKS = 25
+# As answers mount, each teaches less about other rows, so the row's own doubt counts for more.
+SHARPENING_ANSWERS = 64
+SHARPEST = 3
 
 
 def most_informative(
-    posterior: Posterior, doubt: Floats, allowed: Bools, rng: np.random.Generator
+    posterior: Posterior, doubt: Floats, allowed: Bools, answers: int, rng: np.random.Generator
 ) -> Iterator[int]:
     """The best few of a shortlist, each chosen as if those before it had been answered.
 
-    A row's gain is its own doubt times the doubt of all rows, each weighted by its squared
-    posterior correlation with that row. A sample of witnesses stands in for all rows.
+    A row's gain is a power of its own doubt times the doubt of all rows, each weighted by its
+    squared posterior correlation with that row. A sample of witnesses stands in for all rows.
     """
+    sharpness = np.clip(answers / SHARPENING_ANSWERS, 1, SHARPEST)
     rows = np.flatnonzero(allowed)
     if len(rows) > SHORTLIST:  # a sample without replacement, weighted by doubt
-        waits = rng.exponential(size=len(rows)) / doubt[rows] ** 2
+        waits = rng.exponential(size=len(rows)) / doubt[rows] ** (2 * sharpness)
         rows = np.sort(rows[np.argpartition(waits, SHORTLIST)[:SHORTLIST]])
     if not len(rows):
         return
@@ -34,7 +38,7 @@ def most_informative(
     left = np.ones(len(rows), dtype=bool)
     for _ in range(min(GREEDY_PICKS, len(rows))):
         settled = (covariance[:, len(rows) :] ** 2 * shares).sum(axis=1) / variance + doubt[rows]
-        best = int(np.argmax(np.where(left, settled * doubt[rows], -1)))
+        best = int(np.argmax(np.where(left, settled * doubt[rows] ** sharpness, -1)))
         yield int(rows[best])
         left[best] = False
         step = covariance[best] / np.sqrt(variance[best])

@@ -8,22 +8,23 @@ import numpy as np
 from scipy.special import ndtr
 
 from laal_widgets.arrays import Floats
-from laal_widgets.strategies.auto import reach
+from laal_widgets.strategies.auto import insight, reach
 from laal_widgets.strategies.auto.posterior import Posterior, infer
 from laal_widgets.strategies.auto.queries import most_informative
+from laal_widgets.strategies.offers import Offers
 from laal_widgets.strategies.ordering import ascending, near_crowd, spread_out
 from laal_widgets.strategies.protocol import Belief, Problem, Query
 
 # A logistic curve this steep is close to the normal distribution function.
 PROBIT_SLOPE = 1.7
 LEAST_DOUBT = 1e-12
-# One query in OFTEN looks for a new class within RECENT answers of the last, then one in SELDOM.
-OFTEN, RECENT, SELDOM = 2, 10, 8
+# Within so many answers of the last new class, one query in so many looks for another.
+PERIODS = ((10, 2), (64, 8), (np.inf, 32))
 
 
 @dataclass(frozen=True)
 class Auto:
-    """Blend several notions of similarity by how well each explains the answers so far."""
+    """Blend several models, and weigh the columns, by how well they explain the answers."""
 
     def classify(self, problem: Problem) -> Belief:
         posterior = infer(problem)
@@ -43,6 +44,9 @@ class Auto:
                 left[query.row] = False
                 yield query
 
+    def offers(self, problem: Problem, belief: Belief) -> Offers:
+        return insight.offers(problem, belief)
+
 
 def _queries(problem: Problem, belief: Belief) -> Iterator[Query]:
     """Best first. A row may come more than once."""
@@ -53,7 +57,7 @@ def _queries(problem: Problem, belief: Belief) -> Iterator[Query]:
     exploring, refining = _exploring(problem, belief), _refining(problem, belief)
     firsts = np.unique(problem.labels, return_index=True)[1]
     for turn in count(len(problem.rows)):
-        period = OFTEN if turn < firsts.max(initial=0) + RECENT else SELDOM
+        period = next(every for until, every in PERIODS if turn < firsts.max(initial=0) + until)
         query = next(exploring if len(firsts) < 2 or turn % period == 0 else refining, None)
         if query is None:  # either order lists every candidate
             return
@@ -84,7 +88,9 @@ def _exploring(problem: Problem, belief: Belief) -> Iterator[Query]:
 def _refining(problem: Problem, belief: Belief) -> Iterator[Query]:
     posterior: Posterior = belief.details
     doubt = _doubt(problem, posterior)
-    for row in most_informative(posterior, doubt, problem.candidates, problem.rng()):
+    for row in most_informative(
+        posterior, doubt, problem.candidates, len(problem.rows), problem.rng()
+    ):
         yield Query(row, "refinement", "Its answer should settle the most doubt about other rows.")
     crowd = near_crowd(problem.space.weights())
     for row in spread_out(ascending(-doubt, problem.candidates), crowd):

@@ -1,70 +1,89 @@
-"""How far to trust each model: the blend under which the answers are likeliest."""
+"""How far to trust each model, and each column."""
 
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import lapack
 
 from laal_widgets.arrays import Floats, Ints
+from laal_widgets.graph.space import Space
+from laal_widgets.strategies.auto.columns import columns_of, weighted_kernels
+from laal_widgets.strategies.auto.forest import Forest
 from laal_widgets.strategies.auto.kernels import Blend
-from laal_widgets.strategies.auto.models import FAMILIES, Model
+from laal_widgets.strategies.auto.likelihood import CONSTANT, Likelihood, inverted
+from laal_widgets.strategies.auto.models import FAMILIES, Model, models_of
 
-CONSTANT = 0.3
-PRIOR_NOISE = 0.03
+PRIOR_NOISE = 0.06
 LEAST_NOISE = 0.003
-PRIOR_STRENGTH = 2.0
-ITERATIONS = 10
 NEGLIGIBLE = 0.01
 TRUST_ANSWERS = 512
+# Of the linear and the Matérn kernel on weighted columns.
+COLUMN_PRIORS = (0.25, 0.35)
+# Trees learn slowly. They wait for this many answers a class, and then their prior share rises:
+# with two classes, it is halfway to `TREES_PRIOR` at `TREES_RAMP` answers.
+TREES_ANSWERS = 3
+TREES_PRIOR, TREES_RAMP = 0.5, 50
+TREES_PRIOR_STRENGTH = 8.0
+LEAST_TREES, MOST_TREES = 0.05, 0.9
 
 
 class Trust(NamedTuple):
     kernel: Blend
     noise: float
+    relevance: Floats
+    """The weight of each column in the family "columns". Empty if there is no such family."""
     families: dict[str, float]
-    """Each family's share of the blend."""
+    """Each family's share of the prediction."""
 
 
-def learn_trust(models: list[Model], rows: Ints, labels: Ints) -> Trust:
-    rows, labels = rows[:TRUST_ANSWERS], labels[:TRUST_ANSWERS]
-    priors = np.array([model.prior for model in models])
-    weights = np.append(priors / priors.sum(), PRIOR_NOISE)
+def centred(labels: Ints) -> Floats:
+    """One-hot labels over the classes that occur, each row summing to 0."""
     classes = np.unique(labels)
-    if len(classes) > 1:
+    return np.asarray((labels[:, None] == classes) - 1 / max(1, len(classes)), dtype=np.float32)
+
+
+def learn_trust(space: Space, rows: Ints, labels: Ints, seed: int) -> Trust:
+    rows, targets = rows[:TRUST_ANSWERS], centred(labels[:TRUST_ANSWERS]).astype(float)
+    models, columns = models_of(space), columns_of(space) if targets.shape[1] > 1 else None
+    priors = np.array([*(() if columns is None else COLUMN_PRIORS), *(m.prior for m in models)])
+    weights = np.append(priors / priors.sum(), PRIOR_NOISE)
+    relevance: Floats = np.ones(0 if columns is None else len(columns.variances))
+    if targets.shape[1] > 1:
         grams = np.array([*(model.kernel.block(rows, rows) for model in models), np.eye(len(rows))])
-        targets = (labels[:, None] == classes) - 1 / len(classes)
-        weights = likeliest_weights(grams, targets, weights / weights.sum())
+        answered = None if columns is None else columns._replace(values=columns.values[rows])
+        likelihood = Likelihood(grams, targets, weights / weights.sum(), answered)
+        weights, relevance = likelihood.likeliest()
+    if columns is not None:
+        kernels = zip(COLUMN_PRIORS, weighted_kernels(columns.values, relevance), strict=True)
+        models = [*(Model("columns", prior, kernel) for prior, kernel in kernels), *models]
+
     shares = np.where(weights[:-1] < NEGLIGIBLE * weights[:-1].sum(), 0, weights[:-1])
     noise = max(LEAST_NOISE, float(weights[-1] / shares.sum()))
     kept = [(float(w), model) for w, model in zip(shares / shares.sum(), models, strict=True) if w]
-    families = {name: sum((w for w, m in kept if m.family == name), 0.0) for name in FAMILIES}
-    return Trust(Blend([(w, model.kernel) for w, model in kept], CONSTANT), noise, families)
+    kernel = Blend([(w, model.kernel) for w, model in kept], CONSTANT)
+
+    trees = 0.0
+    if columns is not None and len(rows) >= TREES_ANSWERS * targets.shape[1]:
+        forest = Forest(columns.values[rows], targets, seed)
+        gram = kernel.block(rows, rows) + noise * np.eye(len(rows))
+        by_trees = forest.out_of_bag(columns.values[rows], targets)
+        trees = share_of_trees(targets, left_out(gram, targets), by_trees)
+    families = {
+        name: (1 - trees) * sum(w for w, model in kept if model.family == name) for name in FAMILIES
+    }
+    return Trust(kernel, noise, relevance, families | {"trees": trees})
 
 
-def likeliest_weights(grams: Floats, targets: Floats, prior: Floats) -> Floats:
-    """Climb the marginal likelihood of `targets` under Σ weight · gram, held near `prior`.
-
-    The gradient in each log weight is a gain minus a cost, and each step multiplies the weight by
-    their ratio. The C columns of one-hot targets are far from independent, so they count as √(C−1).
-    """
-    m, columns = len(targets), np.sqrt(targets.shape[1] - 1)
-    flat, weights = grams.reshape(len(grams), -1), prior
-    for _ in range(ITERATIONS):
-        inverse = _inverse((weights @ flat).reshape(m, m) + CONSTANT)
-        duals = inverse @ targets
-        fit = flat @ (duals @ duals.T).ravel() * m / (duals * targets).sum()
-        complexity = flat @ inverse.ravel()
-        gain = columns * weights * np.maximum(fit, 0) + PRIOR_STRENGTH * prior / np.sqrt(weights)
-        cost = columns * weights * np.maximum(complexity, 0) + PRIOR_STRENGTH * np.sqrt(weights)
-        weights = weights * gain / cost
-        weights /= weights.sum()
-    return weights
+def left_out(gram: Floats, targets: Floats) -> Floats:
+    """Each target as the process would predict it from all the others."""
+    inverse = inverted(gram)[0]
+    return np.asarray(targets - inverse @ targets / inverse.diagonal()[:, None])
 
 
-def _inverse(gram: Floats) -> Floats:
-    factor, failed = lapack.dpotrf(gram + LEAST_NOISE / 10 * np.eye(len(gram)), lower=True)
-    if failed:  # rounding in single precision can leave a gram of near copies indefinite
-        values, vectors = np.linalg.eigh(gram)
-        return np.asarray(vectors / np.maximum(values, LEAST_NOISE) @ vectors.T)
-    root = lapack.dtrtri(factor, lower=True)[0]
-    return np.asarray(root.T @ root)
+def share_of_trees(targets: Floats, by_process: Floats, by_trees: Floats) -> float:
+    """The mixture of two held-out predictions with the least squared error, held near a prior."""
+    answers, classes = targets.shape
+    prior = TREES_PRIOR * answers**2 / (answers**2 + TREES_RAMP**2 * classes / 2)
+    gaps = by_trees - by_process
+    pull = (gaps * (targets - by_process)).sum() + TREES_PRIOR_STRENGTH * prior
+    share = float(pull / (np.square(gaps).sum() + TREES_PRIOR_STRENGTH))
+    return 0.0 if share < LEAST_TREES else min(share, MOST_TREES)
