@@ -1,6 +1,7 @@
 """The `laal-widgets` command: put a notebook in place and open it in JupyterLab."""
 
 import argparse
+import glob
 import json
 import os
 import re
@@ -15,10 +16,11 @@ from typing import NoReturn
 
 from laal_widgets.data.embedding import Embedder
 from laal_widgets.data.folders import read_folder
-from laal_widgets.data.names import resolve
+from laal_widgets.data.names import loose, resolve
 from laal_widgets.data.reading import read_source
 from laal_widgets.data.source import Source
 from laal_widgets.data.tables import checked_id, embeddable
+from laal_widgets.learner.team.teamwork import checked_name
 
 FIRST_LESSON = "01-xor.ipynb"
 
@@ -32,7 +34,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
             notebook = _copy_lessons(options.folder.expanduser())
         else:
             notebook = _write_labelling_notebook(
-                options.file.expanduser(), options.text, options.id, options.embed
+                options.file.expanduser(),
+                options.text,
+                options.id,
+                options.embed,
+                options.annotator,
             )
     except (ValueError, OSError, ImportError) as error:
         sys.stderr.write(f"laal-widgets: {error}\n")
@@ -63,6 +69,11 @@ def _parser() -> argparse.ArgumentParser:
     label.add_argument("file", type=Path, help="a table, or a folder of images or texts")
     label.add_argument("--text", metavar="COLUMN", help="the column that holds the text")
     label.add_argument("--id", metavar="COLUMN", help="the column that identifies the rows")
+    label.add_argument(
+        "--annotator",
+        metavar="NAME",
+        help="who answers: colleagues share the store, not a notebook",
+    )
     features = label.add_mutually_exclusive_group()
     features.add_argument(
         "--embed",
@@ -101,15 +112,21 @@ def _copy_lessons(folder: Path) -> Path:
 
 
 def _write_labelling_notebook(
-    file: Path, text: str | None, id_column: str | None, embed: str | bool | None
+    file: Path,
+    text: str | None,
+    id_column: str | None,
+    embed: str | bool | None,
+    annotator: str | None,
 ) -> Path:
+    annotator = checked_name(annotator)
     file = Path(os.path.abspath(file))  # noqa: PTH100 - resolve() would follow a link elsewhere
     source, keywords = _checked_columns(file, text, id_column)
     # support.xlsx and support.csv each get a notebook and a store of their own.
     names = [_bare_name(file), file.name.replace(".", "-") + "-folder" * file.is_dir()]
-    notebooks = [file.with_name(f"{name}-labelling.ipynb") for name in names]
-    is_taken = notebooks[1].exists() or _is_for_another_file(notebooks[0], file)
-    name, notebook = names[is_taken], notebooks[is_taken]
+    plain, longer = (_notebooks_of(name, file.parent) for name in names)
+    name = names[bool(longer) or any(_is_for_another_file(notebook, file) for notebook in plain)]
+    notebook = file.with_name(f"{name}-labelling{_name_ending(annotator)}.ipynb")
+    keywords |= {"annotator": annotator} if annotator else {}
     if not notebook.exists() and (model := _embedding(file, source, keywords, embed)):
         keywords["embed"] = model
     if _create(notebook, _labelling_notebook(file.name, name, keywords).encode()):
@@ -149,6 +166,18 @@ def _embedding(
         return False
     _say(f"Embedding with {embedder}")
     return embed
+
+
+def _notebooks_of(name: str, folder: Path) -> list[Path]:
+    """One for each person on the job."""
+    patterns = (f"{glob.escape(name)}-labelling{person}.ipynb" for person in ("", "-*"))
+    return [notebook for pattern in patterns for notebook in folder.glob(pattern)]
+
+
+def _name_ending(annotator: str) -> str:
+    """Safe in a file's name, and different for each person."""
+    plain = re.sub(r"[^\w ]", lambda sign: f"_{ord(sign[0]):x}", loose(annotator))
+    return f"-{plain.replace(' ', '-')}" if plain else ""
 
 
 def _is_for_another_file(notebook: Path, file: Path) -> bool:

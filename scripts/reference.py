@@ -46,7 +46,10 @@ def prose(member: Any) -> str:
 
 
 def members(owner: type) -> Iterator[str]:
-    for name, member in vars(owner).items():
+    ours = (base for base in owner.__mro__ if base.__module__.startswith("laal_widgets.learner"))
+    for name, member in (
+        item for one in dict.fromkeys([owner, *ours]) for item in vars(one).items()
+    ):
         if name.startswith("_"):
             continue
         if isinstance(member, traitlets.TraitType):

@@ -11,6 +11,7 @@ import "./styles/map.css";
 import "./styles/card.css";
 import "./styles/figures.css";
 import "./styles/tools.css";
+import "./styles/team.css";
 
 export function show(model: Model, el: HTMLElement, css: string): () => void {
   const mounted = mount(el, kernelLink(model), model.get("_options") as Options, css);

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Hashable
+from itertools import takewhile
 from typing import NamedTuple
 
 import pandas as pd
@@ -10,8 +11,9 @@ import pyarrow as pa
 from laal_widgets.data.numerals import Strings
 from laal_widgets.data.values import shown, text_frame
 
-ANSWERED, UNKNOWN = "answered", "unknown"
-SOURCES = frozenset({ANSWERED, "inferred", UNKNOWN})
+ANSWERED, UNKNOWN, CONFLICT = "answered", "unknown", "conflict"
+SOURCES = frozenset({ANSWERED, "inferred", UNKNOWN, CONFLICT})
+OPTIONAL = ("annotator", "conflict")
 # Beside any of these, a label is a person's: we write none for an unknown row, nor a new row.
 NO_GUESS = frozenset({ANSWERED, UNKNOWN, ""})
 
@@ -37,6 +39,13 @@ def earlier_results(table: pd.DataFrame) -> list[Results]:
                 sources = set(sources_of(table, names)) - {""}
                 found += [names] if sources and sources <= SOURCES else []
     return found
+
+
+def added_columns(table: pd.DataFrame, results: Results) -> list[Hashable]:
+    """Those three, and the ones that only some exports have, which follow them."""
+    prefix, names = str(results.source).removesuffix("source"), list(table.columns)
+    optional = {prefix + name for name in OPTIONAL}
+    return [*results, *takewhile(optional.__contains__, names[names.index(results.score) + 1 :])]
 
 
 def sources_of(table: pd.DataFrame, results: Results) -> list[str]:

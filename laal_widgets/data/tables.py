@@ -15,7 +15,7 @@ from laal_widgets.data import encoding
 from laal_widgets.data.dataset import Dataset, column_report
 from laal_widgets.data.embedding import Embedder
 from laal_widgets.data.encoding import Block
-from laal_widgets.data.exports import earlier_results
+from laal_widgets.data.exports import added_columns, earlier_results
 from laal_widgets.data.images import THUMBNAIL_SIDE, PathImages, PixelImages
 from laal_widgets.data.matrices import flattened
 from laal_widgets.data.names import counted, listed, loose, resolve
@@ -119,7 +119,9 @@ def _assign_roles(
                 " Name it only once."
             )
         fixed[name] = Role("labels", "never a feature, never shown")
-    for name in (name for results in earlier_results(frame) for name in results):
+    for name in (
+        name for results in earlier_results(frame) for name in added_columns(frame, results)
+    ):
         fixed.setdefault(name, Role("hidden", "from an earlier export; never shown"))
     for name in source.bookkeeping:
         fixed.setdefault(name, Role("hidden", "the exporting tool's own; never shown"))

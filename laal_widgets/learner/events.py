@@ -22,12 +22,16 @@ Kind: TypeAlias = Literal[
     "remove_class",
     "strategy",
     "given",
+    "join",
+    "describe",
 ]
 
 # The events that change the answers, and so count as steps of the timeline.
 STEP_KINDS = frozenset({"answer", "retract", "rename"})
 # A stored row that today's data lacks is negative: this if nothing is known of it, else lower.
 LOST = -1
+# In `overrules`, it stands for a label that was known in advance.
+GIVEN = "given"
 
 
 class Note(NamedTuple):
@@ -58,14 +62,37 @@ class Event:
     """For an answer that was set aside and is attached again, the lost row that it was on."""
     since: tuple[int, ...] = ()
     """For a start, the id of the event as of which each label names its class. 0 is the outset."""
+    text: str = ""
+    """A class's definition."""
+    settles: tuple[int, ...] = ()
+    """For an answer, those of its rows whose conflicts it ends."""
+    overrules: tuple[str, ...] = ()
+    """The uids of others' answers that it replaces."""
+    merged: str = ""
+    """For an event that came from another store, the time at which it was first recorded."""
+    target_uid: str = ""
+    """For such an undo or redo, its target."""
     id: int = 0
     """Its place in this log, from 1."""
     uid: str = ""
     """The same in every copy of the log."""
     annotator: str = ""
 
+    @property
+    def origin(self) -> str:
+        """Its uid, or that of the batch that it is a later part of."""
+        return self.uid.partition("+")[0]
+
+    def displaces(self, earlier: "Event", row: int) -> bool:
+        """Whether it takes the place of an earlier answer to the row, or stands beside it."""
+        is_own = self.annotator in ("", earlier.annotator)
+        if earlier.origin in self.overrules:
+            return is_own or row in self.settles or self.kind == "retract"
+        return is_own and not self.merged
+
     @cached_property
     def digest(self) -> bytes:
         """Alike for events that do the same."""
-        essence = repr((self.kind, self.rows, self.labels, self.classes))
+        whose = self.annotator, self.settles, self.overrules, bool(self.merged)
+        essence = repr((self.kind, self.rows, self.labels, self.classes, self.text, whose))
         return hashlib.blake2b(essence.encode(), digest_size=16).digest()

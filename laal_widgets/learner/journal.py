@@ -20,6 +20,8 @@ class Journal:
 
     def __init__(self, events: Iterable[Event] = (), store: Store | None = None) -> None:
         self.store = store
+        self.annotator = ""
+        """Whose name goes on the events that are recorded here."""
         self.events: list[Event] = []
         self.start = EMPTY_START
         """The declared classes and the labels known in advance. Undo stops here."""
@@ -48,18 +50,26 @@ class Journal:
     def record(self, event: Event) -> None:
         late = self._unstored_notes[:]
         notes = tuple((number, *self._notes[number]) for number in late)
-        event = replace(event, notes=notes, uid=new_uid())
+        event = replace(event, notes=notes, uid=new_uid(), annotator=self.annotator)
         self._own.add(event.uid)
+        self.append([event])
+        del self._unstored_notes[: len(late)]
+
+    def append(self, events: list[Event]) -> None:
+        """Add events just as they are: all of them, or none."""
 
         def add() -> None:
             if self.store is None:
-                self._take([replace(event, id=len(self.events) + 1)])
+                self._take([replace(e, id=i) for i, e in enumerate(events, len(self.events) + 1)])
             else:
-                self.store.append(event)
+                self.store.append(*events)
                 self._take(self._news())
 
         self._change(add)
-        del self._unstored_notes[: len(late)]
+
+    def has_news(self) -> bool:
+        """Whether there is anything to catch up with. It is quick, and needs no lock."""
+        return self.store is not None and self.store.length() != len(self.events)
 
     def catch_up(self) -> bool:
         """Take in what the store has gained, from this kernel or another. True if it had."""
@@ -86,17 +96,22 @@ class Journal:
         names = {known: followed(label) for known, label in names.items()}
         return tuple(names[key(label)] for label in labels)
 
+    def last_own(self, events: list[Event]) -> Event | None:
+        """The latest action among `events` that this person took in this copy of the log."""
+        own = (e for e in reversed(events) if e.annotator == self.annotator and not e.merged)
+        return next((event for event in own if event.kind != "join"), None)
+
     def undo(self) -> bool:
-        if not self.active:
+        if not (last := self.last_own(self.active)):
             return False
         # The target is named, so that it can't be an event that another kernel has just added.
-        self.record(Event("undo", target=self.active[-1].id))
+        self.record(Event("undo", target=last.id))
         return True
 
     def redo(self) -> bool:
-        if not self.undone:
+        if not (last := self.last_own(self.undone)):
             return False
-        self.record(Event("redo", target=self.undone[-1].id))
+        self.record(Event("redo", target=last.id))
         return True
 
     def state_at(self, step: int) -> State:
@@ -119,8 +134,7 @@ class Journal:
         state = self.state
         kept = state.events[: state.origins[step].events if step < len(state.steps) else None]
         return Journal(
-            replace(self._noted(event), id=number, notes=(), uid="")
-            for number, event in enumerate(kept, 1)
+            replace(self._noted(event), id=number, notes=()) for number, event in enumerate(kept, 1)
         )
 
     def without_measures(self) -> "Journal":
@@ -182,12 +196,16 @@ class Journal:
             elif event.kind == "start":
                 self.start, stale = event, True
             elif event.kind == "undo":
-                stale |= _move(event.target, self.active, self.undone)
+                for target in _targets(event, self.active):
+                    stale |= _move(target, self.active, self.undone)
             elif event.kind == "redo":
-                stale |= self._restore(event.target, [*self.events, *events])
+                log = [*self.events, *events]
+                for target in _targets(event, log):
+                    stale |= self._restore(target, log)
             elif event.kind in _KNOWN_KINDS:  # a later release may add others
                 self.active.append(event)
-                self.undone.clear()
+                if not event.merged:  # a colleague's action leaves one's own redo alone
+                    self.undone = [e for e in self.undone if e.annotator != event.annotator]
                 if not stale:
                     self.state.apply(event)
         if stale:
@@ -218,6 +236,12 @@ def _in_force(start: Event, active: list[Event]) -> list[Event]:
         rest = Event("given") if date else replace(start, since=())
         events.insert(at, replace(rest, rows=tuple(given), labels=tuple(given.values())))
     return events
+
+
+def _targets(event: Event, among: list[Event]) -> list[int]:
+    if not event.target_uid:
+        return [event.target]
+    return [one.id for one in among if one.origin == event.target_uid]
 
 
 def _position(events: list[Event], target: int) -> int | None:

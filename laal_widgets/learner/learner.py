@@ -29,6 +29,8 @@ from laal_widgets.learner.snapshot import Snapshot
 from laal_widgets.learner.store import Store
 from laal_widgets.learner.target.foresight import probabilities
 from laal_widgets.learner.task import Task
+from laal_widgets.learner.team import disputes, teamwork
+from laal_widgets.learner.team.teamwork import Teamwork
 from laal_widgets.strategies.protocol import Belief, Query, Strategy
 from laal_widgets.strategies.registry import StrategyLike, resolve, title_of
 
@@ -37,7 +39,7 @@ class DataChangedWarning(UserWarning):
     """A widget shows this notice itself, and so silences the warning."""
 
 
-class Learner:
+class Learner(Teamwork):
     """Ask which row to label, tell it the label, and get a label for every other row.
 
     Args:
@@ -53,6 +55,8 @@ class Learner:
         seed: The same seed and answers give the same run.
         pool: The rows that may be asked, as positions or as a boolean for each row.
         id: The column that identifies the rows, in place of the guess. The store follows it.
+        annotator: Who answers. People who share a store get different questions.
+        overlap: The share of a colleague's questions that this person gets too.
         text, images, columns, features, embed, metric: How a table becomes features; see
             docs/data.md.
     """
@@ -70,6 +74,8 @@ class Learner:
         seed: int = 0,
         pool: Any = None,
         id: Any = None,
+        annotator: str | None = None,
+        overlap: float = 0.1,
         text: Any = None,
         images: Any = None,
         columns: Mapping[Any, Any] | None = None,
@@ -79,6 +85,7 @@ class Learner:
     ) -> None:
         method = resolve(strategy)
         require_count("seed", seed, least=0)
+        person = teamwork.checked_name(annotator), teamwork.checked_overlap(overlap)
         reserved = [name for name in (labels, truth) if given.is_column_name(name)]
         dataset = load(
             data,
@@ -107,7 +114,7 @@ class Learner:
             classes, known or given.exported_answers(dataset, truth), task.truth
         )
         journal, notice = opening.open_journal(store, task, start, known is not None)
-        self._run = Run(task, journal, method)
+        self._run = Run(teamwork.joined(task, journal, *person), journal, method)
         self._run.notice = notice
         if notice:
             warnings.warn(notice, DataChangedWarning, stacklevel=2)
@@ -119,7 +126,7 @@ class Learner:
     def ask_many(self, b: int) -> list[Query]:
         """Up to `b` rows to label at once. With a built-in strategy, `ask()`'s is first."""
         require_count("b", b, least=0)
-        return self._run.queries(b)
+        return self._current.queries(b)
 
     def tell(self, row: int, label: Any) -> None:
         """Answer any row, or correct it. With a store, this returns once the answer is on disk.
@@ -141,21 +148,20 @@ class Learner:
             labels = run.journal.caught_up(labels)
             for label in labels if run.task.closed_classes else ():
                 self._require_class(label)
-            run.take_step(Event("answer", rows, labels))
+            run.take_step(disputes.settling(run, Event("answer", rows, labels)))
 
     def skip(self, row: int) -> None:
         """Don't ask this row again. It still gets an inferred label, and can still be told."""
         self._record("skip", rows=(self._checked_row(row),))
 
     def retract(self, row: int) -> None:
-        """Take back a row's answer, however old."""
-        with self._run.changing():
-            if self._checked_row(row) not in self._run.state.answers:
-                raise ValueError(f"Row {row} has no answer to retract.")
-            self._run.take_step(Event("retract", rows=(int(row),)))
+        """Take back a row's answer, however old. Under a name, only one's own."""
+        run, row = self._current, self._checked_row(row)
+        with run.changing():
+            run.take_step(disputes.retraction(run.state, run.task.annotator, row))
 
     def undo(self) -> bool:
-        """Take back the last action of any kind. False if there is none."""
+        """Take back one's last action of any kind. False if there is none."""
         with self._run.changing():
             return self._run.journal.undo()
 
@@ -201,19 +207,19 @@ class Learner:
     @property
     def classes(self) -> list[Label]:
         """The labels, in the order of `hypothesis`'s columns."""
-        with self._run.lock:
+        with self._current.lock:
             return list(self._run.state.classes)
 
     @property
     def hypothesis(self) -> Floats:
         """(n, classes) one-against-all scores, all zero where no label reaches."""
-        snapshot = self._run.snapshot()
+        snapshot = self._current.snapshot()
         return np.array(snapshot.belief.scores[:, : len(snapshot.state.classes)], dtype=float)
 
     @property
     def belief(self) -> Belief:
         """The classifier's present output. It is read-only, and later answers leave it alone."""
-        return self._run.snapshot().belief
+        return self._current.snapshot().belief
 
     @property
     def features(self) -> Matrix:
@@ -228,7 +234,7 @@ class Learner:
     @property
     def history(self) -> pd.DataFrame:
         """The answers in force: `row`, `label`, `phase`, `step`, and the traces after each."""
-        run, moment = self._run, self._run.moment()
+        run, moment = self._run, self._current.moment()
         try:
             run.note_all()
             snapshot = run.snapshot()
@@ -264,16 +270,16 @@ class Learner:
 
     def predict(self) -> NDArray[np.object_]:
         """A label for each row, None where no label reaches."""
-        snapshot = self._run.snapshot()
+        snapshot = self._current.snapshot()
         return tables.named(snapshot.state.classes, snapshot.predicted)
 
     def predict_proba(self) -> Floats:
         """(n, classes) probabilities, calibrated on guesses that were made before their answers."""
-        return probabilities(self._run.snapshot())
+        return probabilities(self._current.snapshot())
 
     def to_frame(self) -> pd.DataFrame:
         """`label`, `source` and `score` (agreement from 0 to 1, no probability) for each row."""
-        return tables.results(self._run.snapshot())
+        return tables.results(self._current.snapshot())
 
     def export(
         self, path: str | PathLike[str] | None = None, *, verbatim: bool = False
@@ -310,12 +316,12 @@ class Learner:
 
     def mistakes(self) -> pd.DataFrame:
         """The answers that the others contradict, most doubtful first."""
-        return tables.mistakes(self._run.snapshot())
+        return tables.mistakes(self._current.snapshot())
 
     @property
     def audit(self) -> Audit | None:
         """The latest audit: the rows it still needs, and its estimate so far."""
-        return assess(self._run.moment().state)
+        return assess(self._current.moment().state)
 
     def start_audit(self, size: int = 100) -> Audit:
         """Freeze the inferred labels and draw `size` of them. `tell` each of `audit.pending`."""
@@ -346,7 +352,7 @@ class Learner:
         with run.changing():
             old = run.journal.store
             store = Store(path, old.today if old else Hasher(run.task.dataset))
-            if not store.is_empty():
+            if store.length():
                 if store.path != self.store:
                     raise StoreError(
                         f"{store.path} is in use. Choose a new name, or open it with store=."
@@ -429,9 +435,7 @@ def refuse_own_files(learner: Learner, path: str | PathLike[str]) -> None:
 
 
 def _for_export(run: Run) -> Snapshot:
-    # Another kernel's answers belong in it, but a lost store must not block it.
-    with run.changing(), suppress(StoreError):
-        run.journal.catch_up()
+    teamwork.take_in_others(run)
     return run.snapshot()
 
 

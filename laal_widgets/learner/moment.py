@@ -30,7 +30,7 @@ class Moment:
     def after(self, row: int, label: Label, traces: Traces) -> "Moment":
         """The moment that this answer would bring."""
         state = self.state.copy()
-        state.apply(Event("answer", (row,), (label,)))
+        state.apply(Event("answer", (row,), (label,), annotator=self.task.annotator))
         return replace(self, state=state, previous=traces)
 
     @property
@@ -48,13 +48,13 @@ class Moment:
 
     def is_open(self, row: int) -> bool:
         state = self.state
-        return bool(self.task.pool[row]) and row not in state.answers and row not in state.skipped
+        return bool(self.task.pool[row]) and not state.opinions(row) and row not in state.skipped
 
     def open_rows(self) -> Bools:
         """The rows of the pool that are neither answered nor skipped."""
         rows = self.task.pool.copy()
         rows[self.rows] = False
-        rows[list(self.state.skipped)] = False
+        rows[[*self.state.skipped, *self.state.shared]] = False
         return rows
 
     @cached_property

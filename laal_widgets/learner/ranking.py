@@ -8,21 +8,32 @@ import numpy as np
 from laal_widgets.arrays import Bools, Ints
 from laal_widgets.graph.space import Space
 from laal_widgets.learner.moment import Moment
+from laal_widgets.learner.team import sharing
 from laal_widgets.strategies.protocol import Belief, Problem, Query, Strategy
 
 
 def candidates(moment: Moment) -> Bools:
+    """The fresh rows of this person's share, or else of everyone's."""
+    rows, own = _fresh_rows(moment), sharing.own_rows(moment)
+    return rows & own if own is not None and (rows & own).any() else rows
+
+
+def _fresh_rows(moment: Moment) -> Bools:
     """The open rows, without the copies of rows that were dealt with, unless only those remain."""
     rows, originals = moment.open_rows(), _originals(moment.task.space)
     if originals is None:
         return rows
     seen = np.zeros(len(rows), dtype=bool)
-    seen[originals[[*moment.state.answers, *moment.state.skipped]]] = True
+    seen[originals[[*moment.state.answers, *moment.state.shared, *moment.state.skipped]]] = True
     fresh = rows & ~seen[originals]
     return fresh if fresh.any() else rows
 
 
 def ranked(moment: Moment, problem: Problem, belief: Belief) -> Iterator[Query]:
+    return sharing.shared_out(moment, _ranked(moment, problem, belief))
+
+
+def _ranked(moment: Moment, problem: Problem, belief: Belief) -> Iterator[Query]:
     originals = _originals(problem.space)
     taken: dict[int, int] = {}
     for query in _valid_queries(moment.strategy, problem, belief):
@@ -30,7 +41,7 @@ def ranked(moment: Moment, problem: Problem, belief: Belief) -> Iterator[Query]:
         if original not in taken:
             taken[original] = query.row
             yield query
-    if originals is not None:
+    if originals is not None or sharing.own_rows(moment) is not None:
         rest = moment.open_rows()
         rest[list(taken.values())] = False
         yield from _valid_queries(moment.strategy, replace(problem, candidates=rest), belief)

@@ -22,6 +22,9 @@ class Run:
 
     def __init__(self, task: Task, journal: Journal, strategy: Strategy) -> None:
         self.task, self.journal = task, journal
+        journal.annotator = task.annotator
+        self.listed = len(journal.events)
+        """The log's length when the person last had its conflicts before them."""
         self.lock = threading.RLock()
         self.notice: str | None = None
         """How the data has changed since the store last saw it."""

@@ -6,8 +6,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from laal_widgets.learner.events import LOST, STEP_KINDS, Event, Note
+from laal_widgets.learner.events import GIVEN, LOST, STEP_KINDS, Event, Note
 from laal_widgets.learner.labels import Label, LabelKey, key
+
+_IN_ADVANCE = Event("given", uid=GIVEN)
 
 
 class Answer(NamedTuple):
@@ -58,6 +60,14 @@ class State:
     audit: AuditSample | None = None
     aside: dict[int, Answer] = field(default_factory=dict)
     """The answers whose rows can't be found, by the negative rows that stand for those."""
+    team: list[str] = field(default_factory=list)
+    """The annotators, in the order in which they came."""
+    shared: dict[int, tuple[Answer, ...]] = field(default_factory=dict)
+    """The rows on which several answers stand. If those differ, `answers` lacks the row."""
+    overruled: dict[int, tuple[Answer, ...]] = field(default_factory=dict)
+    """The answers that were in conflict until someone settled it."""
+    definitions: dict[int, str] = field(default_factory=dict)
+    """By the class's colour."""
     _numbers: dict[LabelKey, int] = field(default_factory=dict)
     _renamed: dict[LabelKey, Label] = field(default_factory=dict)
 
@@ -75,9 +85,25 @@ class State:
         return self._numbers.get(key(label))
 
     def count(self, label: Label) -> int:
-        """The answers in a class, including those that are set aside."""
+        """The answers in a class, including those that are set aside or in conflict."""
         number = self.number(label)
-        return sum(one.number == number for one in (*self.answers.values(), *self.aside.values()))
+        disputed = (answer for row in self.disputed for answer in self.shared[row])
+        answers = (*self.answers.values(), *self.aside.values(), *disputed)
+        return sum(answer.number == number for answer in answers)
+
+    @property
+    def disputed(self) -> list[int]:
+        return [row for row in self.shared if row not in self.answers]
+
+    def opinions(self, row: int) -> tuple[Answer, ...]:
+        """The answers that stand on a row, oldest first."""
+        return self.shared.get(row) or ((self.answers[row],) if row in self.answers else ())
+
+    def event_of(self, answer: Answer) -> Event:
+        return self.steps[answer.step - 1] if answer.step else _IN_ADVANCE
+
+    def annotator_of(self, answer: Answer) -> str:
+        return self.event_of(answer).annotator
 
     def current_name(self, label: Label) -> Label:
         """What the class first called `label` is called now: for following a column of truth."""
@@ -93,6 +119,10 @@ class State:
             self.origins.append(Origin(self.digest, len(self.answers), len(self.events)))
         self.events.append(event)
         self.digest = hashlib.blake2b(self.digest + event.digest, digest_size=16).digest()
+        if event.annotator and event.annotator not in self.team:
+            self.team.append(event.annotator)
+        if event.merged:
+            event = self._in_our_names(event)
         match event.kind:
             case "start" | "given" | "answer" | "add_class":
                 self._add_classes(event.classes)
@@ -102,8 +132,13 @@ class State:
             case "retract":
                 for row in event.rows:
                     self.aside.pop(row, None)
-                    if self.answers.pop(row, None) and self.audit:
+                    had_answer = row in self.answers
+                    self._weigh(row, event)
+                    if had_answer and row not in self.answers and self.audit:
                         self.audit = replace(self.audit, withdrawn=self.audit.withdrawn | {row})
+            case "describe":
+                self._add_classes(event.classes)
+                self.definitions[self.colours[self._numbers[key(event.classes[0])]]] = event.text
             case "rename":
                 self._rename(*event.classes)
             case "remove_class":
@@ -126,7 +161,7 @@ class State:
     def audit_pending(self) -> list[int]:
         if self.audit is None:
             return []
-        dealt_with = (self.answers, self.skipped, self.audit.withdrawn)
+        dealt_with = (self.answers, self.shared, self.skipped, self.audit.withdrawn)
         return [row for row in self.audit.rows if not any(row in rows for rows in dealt_with)]
 
     def audit_progress(self) -> int:
@@ -147,24 +182,70 @@ class State:
         for row in event.replaces:
             self.aside.pop(row, None)
         for row, label in zip(event.rows, event.labels, strict=True):
-            if row != LOST:
-                answers = self.answers if row >= 0 else self.aside
-                answers.pop(row, None)  # a correction goes to the end
-                answers[row] = Answer(self._numbers[key(label)], step)
+            answer = Answer(self._numbers[key(label)], step)
+            if row >= 0:
+                self._weigh(row, event, answer)
                 self.skipped.discard(row)
+            elif row != LOST:
+                self.aside.pop(row, None)
+                self.aside[row] = answer
+
+    def _weigh(self, row: int, event: Event, *new: Answer) -> None:
+        """Keep the answers that the event leaves standing. The row has one only if they agree."""
+        earlier = self.opinions(row)
+        gone = [answer for answer in earlier if event.displaces(self.event_of(answer), row)]
+        if row in event.settles:
+            self.overruled[row] = (*self.overruled.get(row, ()), *gone)
+        standing = (*(answer for answer in earlier if answer not in gone), *new)
+        self.answers.pop(row, None)  # a correction goes to the end
+        self.shared.pop(row, None)
+        if len(standing) > 1:
+            self.shared[row] = standing
+        if len({answer.number for answer in standing}) == 1:
+            self.answers[row] = standing[0]
+
+    def _in_our_names(self, event: Event) -> Event:
+        """A class may have been renamed here while a colleague worked on a copy."""
+
+        def ours(label: Label) -> Label:
+            name = self.current_name(label)
+            return name if self.number(label) is None and self.number(name) is not None else label
+
+        if event.kind != "rename":
+            classes, labels = tuple(map(ours, event.classes)), tuple(map(ours, event.labels))
+            return replace(event, classes=classes, labels=labels)
+        old, new = event.classes
+        if key(ours(old)) != key(old) and self.number(new) is None:  # both renamed it: ours stays
+            self._renamed[key(new)] = ours(old)
+            return event
+        return replace(event, classes=(ours(old), new))
 
     def _remove_class(self, label: Label) -> None:
         number = self.number(label)
         if number is not None and not self.count(label):
+            self.overruled = {
+                row: tuple(answer for answer in answers if answer.number != number)
+                for row, answers in self.overruled.items()
+            }
             self._merge(number, number)
             self._numbers = {key(label): number for number, label in enumerate(self.classes)}
 
     def _merge(self, source: int, target: int) -> None:
+        def moved(answer: Answer) -> Answer:
+            number = target if answer.number == source else answer.number
+            return answer._replace(number=number - (number > source))
+
+        definition = self.definitions.pop(self.colours[source], "")
+        if definition and source != target and not self.definitions.get(self.colours[target]):
+            self.definitions[self.colours[target]] = definition
         del self.classes[source], self.colours[source]
         for answers in (self.answers, self.aside):
-            for row, answer in answers.items():
-                number = target if answer.number == source else answer.number
-                answers[row] = answer._replace(number=number - (number > source))
+            answers.update({row: moved(answer) for row, answer in answers.items()})
+        for several in (self.shared, self.overruled):
+            several.update({row: tuple(map(moved, given)) for row, given in several.items()})
+        for row in self.disputed:  # one over just these two classes is at an end
+            if len({answer.number for answer in self.shared[row]}) == 1:
+                self.answers[row] = self.shared[row][0]
 
     def _rename(self, old: Label, new: Label) -> None:
         source, target = self.number(old), self.number(new)

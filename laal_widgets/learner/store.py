@@ -23,6 +23,7 @@ from laal_widgets.learner.records import Entry
 # An event with more rows than this is a program's, and keeps no summary of each.
 MOST_SUMMARIES = 1_000
 
+_ROW_FIELDS = {"rows", "replaces", "settles"}
 _OUTSIDE_BODY = ("id", "uid", "annotator", "notes")
 _IN_BODY = [field.name for field in fields(Event) if field.name not in _OUTSIDE_BODY]
 
@@ -78,8 +79,8 @@ class Store:
         self._entries += entries
         return [self._event(entry) for entry in self._entries[after:]]
 
-    def is_empty(self) -> bool:
-        return not transact(self.path, lambda database: records.last_id(database, "events"))
+    def length(self) -> int:
+        return transact(self.path, lambda database: records.last_id(database, "events"))
 
     def append(self, *events: Event) -> None:
         """Write all of `events` or none, and return only once they are on disk."""
@@ -111,6 +112,9 @@ class Store:
         """Of the lost row that this negative one stands for."""
         return self._sightings.get(row)
 
+    def time_of(self, event: Event) -> str:
+        return self._entries[event.id - 1].time
+
     def _check_same_file(self, database: sqlite3.Connection) -> None:
         if self._entries and not records.holds(database, self._entries[-1]):
             raise StoreError(
@@ -129,7 +133,7 @@ class Store:
 
     def _body(self, event: Event) -> str:
         body = {name: value for name in _IN_BODY if (value := getattr(event, name))}
-        for name in body.keys() & {"rows", "replaces"}:
+        for name in body.keys() & _ROW_FIELDS:
             body[name] = [row if row >= 0 else self._last_place(row) for row in body[name]]
         if event.kind == "answer" and len(event.rows) <= MOST_SUMMARIES:
             summary = self.today.dataset.summary
@@ -145,7 +149,7 @@ class Store:
         given: dict[str, Any] = {
             n: tuple(v) if isinstance(v, list) else v for n, v in body.items() if n in _IN_BODY
         }
-        for name in given.keys() & {"rows", "replaces"}:
+        for name in given.keys() & _ROW_FIELDS:
             given[name] = self._rows(entry.edition, given[name])
         if body["kind"] in ("start", "answer"):
             summaries = body.get("summaries", {})

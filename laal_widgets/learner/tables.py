@@ -8,12 +8,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from laal_widgets.arrays import Ints
-from laal_widgets.data.exports import earlier_results
+from laal_widgets.data.exports import CONFLICT, added_columns, earlier_results
 from laal_widgets.learner.events import Note
 from laal_widgets.learner.labels import Label
 from laal_widgets.learner.moment import Moment
 from laal_widgets.learner.review import doubtful_answers
 from laal_widgets.learner.snapshot import Measures, Snapshot
+from laal_widgets.learner.team import disputes
 from laal_widgets.strategies.protocol import agreement
 
 
@@ -24,16 +25,23 @@ def named(classes: Sequence[Label], numbers: Ints | list[int]) -> NDArray[np.obj
 
 def history(moment: Moment, notes: Sequence[Note], present: Measures) -> pd.DataFrame:
     """`notes` has one for each of the moment's steps."""
-    steps = np.array([answer.step for answer in moment.state.answers.values()], dtype=int)
+    state = moment.state
+    given = [(row, answer) for row in state.answers for answer in state.opinions(row)]
+    given.sort(key=lambda pair: pair[1].step if state.shared else 0)
+    steps = np.array([answer.step for _, answer in given], dtype=int)
+    labels = named(state.classes, [answer.number for _, answer in given])
     phases = np.array(["given", *(note.phase or None for note in notes)], dtype=object)
     frame = pd.DataFrame(
         {
-            "row": moment.rows,
-            "label": pd.Series(named(moment.state.classes, moment.labels), dtype=object),
+            "row": np.array([row for row, _ in given], dtype=np.intp),
+            "label": pd.Series(labels, dtype=object),
             "phase": pd.Series(phases[steps], dtype=object),
             "step": steps,
         }
     )
+    if state.team:
+        names = [state.annotator_of(answer) or None for _, answer in given]
+        frame["annotator"] = pd.Series(names, dtype=object)
     curve = [*(note.before for note in notes), present]
     traces = pd.DataFrame([_scalars(point.get("traces", {})) for point in curve])
     traces = traces.drop(columns=list(frame.columns), errors="ignore")
@@ -45,8 +53,10 @@ def results(snapshot: Snapshot) -> pd.DataFrame:
     source = np.where(predicted < 0, "unknown", "inferred").astype(object)
     score = agreement(snapshot.belief.scores, snapshot.belief.evidence)
     source[answered], score[answered] = "answered", 1.0
+    source[snapshot.state.disputed] = CONFLICT
     label = pd.Series(named(snapshot.state.classes, predicted), dtype=object)
     frame = pd.DataFrame({"label": label, "source": source, "score": score})
+    frame = frame.assign(**disputes.export_columns(snapshot.state, len(frame)))
     return frame.set_axis(snapshot.task.dataset.index)
 
 
@@ -60,7 +70,7 @@ def labelled_rows(snapshot: Snapshot, as_text: bool = False) -> pd.DataFrame:
         return ours
     theirs = source.cells if as_text else source.faithful_frame()
     for earlier in earlier_results(source.frame)[-1:]:
-        theirs = theirs.drop(columns=list(earlier))
+        theirs = theirs.drop(columns=added_columns(source.frame, earlier))
     taken = {str(name).casefold() for name in theirs.columns}
     while taken.intersection(ours.columns):
         ours = ours.add_prefix("laal_")
@@ -72,7 +82,7 @@ def mistakes(snapshot: Snapshot) -> pd.DataFrame:
     doubts, state = doubtful_answers(snapshot.problem), snapshot.state
     given = [state.answers[doubt.row].number for doubt in doubts]
     suggested = [doubt.suggested for doubt in doubts]
-    return pd.DataFrame(
+    frame = pd.DataFrame(
         {
             "row": pd.Series([doubt.row for doubt in doubts], dtype=int),
             "label": pd.Series(named(state.classes, given), dtype=object),
@@ -80,6 +90,10 @@ def mistakes(snapshot: Snapshot) -> pd.DataFrame:
             "disagreement": pd.Series([doubt.disagreement for doubt in doubts], dtype=float),
         }
     )
+    if state.team:
+        names = [disputes.answerers(state, doubt.row) or None for doubt in doubts]
+        frame["annotator"] = pd.Series(names, dtype=object)
+    return frame
 
 
 def _scalars(traces: dict[str, Any]) -> dict[str, float]:

@@ -20,5 +20,7 @@ class Task:
     closed_classes: bool
     reserved: tuple[Any, ...]
     """The names of the columns that hold labels."""
+    annotator: str = ""
+    overlap: float = 0.0
     computing: "threading.RLock" = field(default_factory=threading.RLock)
     """Held round every call of a strategy, so that none has to be safe for threads."""

@@ -12,7 +12,7 @@ from laal_widgets.session.track import Track
 from laal_widgets.strategies.registry import StrategyLike, resolve, title_of
 
 TOOLS = (
-    *("answers", "find", "batch", "classes", "audit", "data", "export"),
+    *("answers", "find", "batch", "classes", "audit", "team", "data", "export"),
     *("inspect", "diffusion", "parameters", "sigma", "branch"),
 )
 CONTROLS = ("strategy", "layers", "lasso", "timeline", "play", "charts", "truth", "picture")

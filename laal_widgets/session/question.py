@@ -7,8 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from laal_widgets.learner.moment import Moment
+from laal_widgets.learner.ranking import candidates
 from laal_widgets.learner.review import nearest_answered
 from laal_widgets.learner.snapshot import Snapshot
+from laal_widgets.learner.team.sharing import OVERLAP, awaits_opinion
 from laal_widgets.session.track import Track
 from laal_widgets.strategies.ordering import ascending
 from laal_widgets.strategies.protocol import Query, margins
@@ -21,6 +23,8 @@ class Question(NamedTuple):
     snapshot: Snapshot | None = None
     """The one that `query` comes from."""
     blind: bool = False
+    moment: Moment | None = None
+    """When it was put, if colleagues have moved the present on since."""
 
 
 def exact_result(track: Track, moment: Moment) -> Snapshot | None:
@@ -37,11 +41,15 @@ def remaining_rows(track: Track, moment: Moment) -> Iterator[int]:
         return
 
     def least_certain() -> Iterator[int]:
-        yield from ascending(margins(snapshot.belief.scores), moment.open_rows())
+        yield from ascending(margins(snapshot.belief.scores), candidates(moment))
+
+    def is_second_opinion(row: int) -> bool:
+        is_due = any(query.row == row and query.phase == OVERLAP for query in snapshot.queries)
+        return is_due and awaits_opinion(moment, row)
 
     given: set[int] = set()
     for row in chain((query.row for query in snapshot.queries), least_certain()):
-        if row not in given and moment.is_open(row):
+        if row not in given and (moment.is_open(row) or is_second_opinion(row)):
             given.add(row)
             yield row
 

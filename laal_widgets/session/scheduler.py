@@ -213,7 +213,7 @@ class Scheduler:
         with self.state.lock:
             lineup, question = self.state.lineup, self.state.question()
             lead, moment = lineup.lead, lineup.moment()
-            if lineup.in_past or not question or question.blind:
+            if lineup.in_past or not question or question.blind or not moment.is_open(question.row):
                 return []
         if (snapshot := exact_result(lead, moment)) is None:
             return []

@@ -13,9 +13,11 @@ from laal_widgets.learner.labels import Label
 from laal_widgets.learner.learner import Learner
 from laal_widgets.learner.moment import Moment
 from laal_widgets.learner.task import Task
+from laal_widgets.learner.team.sharing import awaits_opinion, own_first
 from laal_widgets.session.lineup import MOST_TRACKS, Lineup
 from laal_widgets.session.positions import Positions
 from laal_widgets.session.question import Question, exact_result, remaining_rows
+from laal_widgets.session.steady import SteadyCard
 from laal_widgets.session.track import Track
 from laal_widgets.strategies.protocol import Belief, Strategy
 from laal_widgets.strategies.registry import STRATEGIES, describe, title_of
@@ -59,6 +61,7 @@ class SessionState:
         self.own_layers.clear()
         self.version += 1
         self._held: tuple[Moment, int] | None = None
+        self._steady = SteadyCard()
         self._undone_row = -1
         """It stands in first, so that undo brings its card back also while the model is slow."""
         self.note_strategies(lineup.given)
@@ -95,7 +98,7 @@ class SessionState:
                 self.lineup.onlooker(),
             )
             other.layer, other.selected, other.playing = layers.DEFAULT_LAYER, None, False
-            other.closed_branch = None
+            other.closed_branch, other._steady = None, SteadyCard()
             return other
 
     def layer_menu(self) -> list[layers.LayerEntry]:
@@ -107,19 +110,23 @@ class SessionState:
         lineup = self.lineup
         if lineup.in_past or lineup.lead.role == "branch" or lineup.whole:
             return None
-        return next(iter(lineup.moment().state.audit_pending()), None)
+        moment = lineup.moment()
+        return next(iter(own_first(moment, moment.state.audit_pending())), None)
 
     def question(self) -> Question | None:
         """None if nothing is left to ask, or while the answer to that is being computed."""
         with self.lock:
-            lead, moment, audited = self.lineup.lead, self.lineup.moment(), self.audit_row()
-            if audited is not None or lead.role == "player":
-                return None if audited is None else Question(audited, blind=True)
-            exact = exact_result(lead, moment)
-            held = self._held[1] if self._held and self._held[0].is_same(moment) else None
-            if exact and exact.query and held in (None, exact.query.row):
-                return Question(exact.query.row, exact.query, exact)
-            return None if held is None else Question(held)
+            return self._steady.question(self.lineup, self._fresh_question)
+
+    def _fresh_question(self) -> Question | None:
+        lead, moment, audited = self.lineup.lead, self.lineup.moment(), self.audit_row()
+        if audited is not None or lead.role == "player":
+            return None if audited is None else Question(audited, blind=True)
+        exact = exact_result(lead, moment)
+        held = self._held[1] if self._held and self._held[0].is_same(moment) else None
+        if exact and exact.query and held in (None, exact.query.row):
+            return Question(exact.query.row, exact.query, exact)
+        return None if held is None else Question(held)
 
     def hold(self, row: int | None = None) -> None:
         """Keep a row on the card until the next change: by default, the best that is ready.
@@ -127,12 +134,18 @@ class SessionState:
         A card never changes under a person's hand just because the exact query has arrived.
         """
         moment = self.lineup.moment()
-        if row is None or not moment.is_open(row):
+
+        def may_be_asked(row: int) -> bool:
+            return row >= 0 and (moment.is_open(row) or awaits_opinion(moment, row))
+
+        if row is None or not may_be_asked(row):
             exact = exact_result(self.lineup.lead, moment)
             rows = chain([self._undone_row], remaining_rows(self.lineup.lead, moment))
-            row = None if exact else next((r for r in rows if r >= 0 and moment.is_open(r)), None)
+            row = None if exact else next(filter(may_be_asked, rows), None)
         self._undone_row = -1
         self._held = None if row is None or self.lineup.in_past else (moment, row)
+        self._steady.forget()
+        self.question()  # now, before a colleague's answer can come between
 
     def tell(
         self, answers: Mapping[int, Label], may_branch: bool = True, add_classes: bool = False
@@ -162,14 +175,15 @@ class SessionState:
         if self.can_reopen_branch:
             self.reopen_branch()
             return
-        undone = self.lineup.lead.run.journal.active[-1:]
+        journal = self.lineup.lead.run.journal
+        undone = journal.last_own(journal.active)
         self.for_each(Learner.undo)
         if (
             undone
-            and len(undone[0].rows) == 1
+            and len(undone.rows) == 1
             and not exact_result(self.lineup.lead, self.lineup.moment())
         ):
-            self._undone_row = undone[0].rows[0]
+            self._undone_row = undone.rows[0]
 
     def seek(self, step: int | None) -> None:
         if self.audit_row() is None:  # the past would show what an audit hides

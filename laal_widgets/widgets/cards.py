@@ -13,11 +13,13 @@ from laal_widgets.learner.labels import Label
 from laal_widgets.learner.moment import Moment
 from laal_widgets.learner.review import nearest_answered
 from laal_widgets.learner.snapshot import Snapshot
+from laal_widgets.learner.team.disputes import NAMELESS, answerers
+from laal_widgets.learner.team.sharing import SECOND_OPINION, awaits_opinion
 from laal_widgets.session.question import Question, likeliest
 from laal_widgets.session.session import Render
 from laal_widgets.strategies.protocol import Query
 from laal_widgets.strategies.standing import Standing, standing
-from laal_widgets.widgets.messages import Card, Entry, Item
+from laal_widgets.widgets.messages import Card, Entry, Item, Opinion
 
 NEIGHBOURS_SHOWN = 3
 ITEMS_KEPT = 128
@@ -43,6 +45,14 @@ def why(snapshot: Snapshot, query: Query) -> tuple[Standing, str, str]:
     return found, *snapshot.offers.phases.get(found, default)
 
 
+def opinions(moment: Moment, row: int) -> list[Opinion]:
+    state = moment.state
+    given = state.opinions(row) if state.team or row in state.shared else ()
+    return [
+        Opinion(state.annotator_of(one) or NAMELESS, state.colours[one.number]) for one in given
+    ]
+
+
 class Cards:
     """Makes the cards of one data set. Where it takes a snapshot, that may be a little behind."""
 
@@ -54,6 +64,10 @@ class Cards:
     def asked(self, question: Question, moment: Moment, snapshot: Snapshot | None) -> Card:
         if question.blind:
             return self.blind(question.row, moment)._replace(reason=BLIND, exact=True)
+        moment = question.moment or moment
+        if awaits_opinion(moment, question.row):
+            unprompted = self.blind(question.row, moment)._replace(answer=None, opinions=[])
+            return unprompted._replace(reason=SECOND_OPINION, exact=question.query is not None)
         card = self.card(question.row, moment, question.snapshot or snapshot)
         if question.query is None or question.snapshot is None:
             return card._replace(reason=STAND_IN, standing=None)
@@ -88,13 +102,15 @@ class Cards:
             truth=moment.state.colours[truth] if truth >= 0 else None,
             bare=not judgeable and self._render is None,
             neighbours=[],
+            opinions=opinions(moment, row),
         )
 
     def entry(self, row: int, moment: Moment, snapshot: Snapshot | None) -> Entry:
         answer, predicted = _answer(moment, row), None
         if snapshot and snapshot.predicted[row] >= 0:
             predicted = snapshot.state.colours[snapshot.predicted[row]]
-        return Entry(row, *self._line(row), answer, predicted if answer is None else answer)
+        classes = answer, predicted if answer is None else answer
+        return Entry(row, *self._line(row), *classes, by=answerers(moment.state, row))
 
     def _beside(self, row: int, other: Entry) -> Entry:
         """A table's row doesn't fit on a line, so say only how it differs from the card's."""

@@ -9,12 +9,13 @@ from typing import Any
 
 import numpy as np
 
+from laal_widgets.session.lookout import Lookout
 from laal_widgets.session.scheduler import SLOW_SECONDS, Request, Scheduler
 from laal_widgets.session.state import Source
 from laal_widgets.session.track import Track
 from laal_widgets.session.worker import Job
 from laal_widgets.widgets import maps, status, wire
-from laal_widgets.widgets.actions import CHANGES, JOBS, LOOKUPS, labelling
+from laal_widgets.widgets.actions import CHANGES, JOBS, LOOKUPS, labelling, teamwork
 from laal_widgets.widgets.context import Context
 from laal_widgets.widgets.messages import Message, Reply
 
@@ -34,6 +35,7 @@ class Controller:
         self.channels: dict[object, Send] = {}
         """One for each widget through which a page has said hello."""
         self._maps = maps.Maps(self._state)
+        self._lookout = Lookout(scheduler)
         self._sending = threading.RLock()
         self._sent: dict[str, object] = {}
         self._sent_at = 0.0
@@ -77,6 +79,7 @@ class Controller:
         try:
             if name == "hello":
                 self._scheduler.viewer = self
+                self._lookout.start()
                 self._state.positions.start(self.refresh)
             reply = self._attempt(id, act)
             self._await_card(moving_on=name in labelling.MOVING_ON)
@@ -96,7 +99,7 @@ class Controller:
 
     def _job(self, send: Send, id: str, name: str, arguments: dict[str, Any]) -> None:
         def act() -> object:
-            if JOBS[name] in labelling.JOBS:  # they write to the store
+            if JOBS[name] in (*labelling.JOBS, *teamwork.JOBS):  # they write to the store
                 return JOBS[name](self.context, **arguments)
             with self._scheduler.worker.abortable():
                 return JOBS[name](self.context, **arguments)

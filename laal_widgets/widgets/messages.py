@@ -60,6 +60,13 @@ class Entry(NamedTuple):
     answer: int | None
     predicted: int | None
     suggested: int | None = None
+    by: str = ""
+    """Who answered it."""
+
+
+class Opinion(NamedTuple):
+    annotator: str
+    answer: int
 
 
 class Card(NamedTuple):
@@ -77,6 +84,8 @@ class Card(NamedTuple):
     bare: bool
     """Whether there is nothing to judge it by but its place on the map."""
     neighbours: list[Entry]
+    opinions: list[Opinion]
+    """Each person's answer, where there are colleagues."""
 
 
 class Ahead(NamedTuple):
@@ -99,6 +108,7 @@ class ClassInfo(NamedTuple):
     name: str
     answered: int
     predicted: int
+    definition: str
 
 
 class SliderControl(NamedTuple):
@@ -187,6 +197,11 @@ class PlaygroundStatus(NamedTuple):
     seed: int
 
 
+class TeamStatus(NamedTuple):
+    me: str
+    conflicts: int
+
+
 class Status(NamedTuple):
     """Everything small, sent whole after each change."""
 
@@ -231,6 +246,7 @@ class Status(NamedTuple):
     reading: str
     """What was read from the file, in a sentence."""
     set_aside: int
+    team: TeamStatus | None
     playground: PlaygroundStatus | None
     replay: bool = False
 

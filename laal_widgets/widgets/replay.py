@@ -111,6 +111,7 @@ def _recorded(shown: Status, whole: Moment, items: bool) -> Status:
         reading="",
         card=card,
         store=None,
+        team=None,
         notices=[],
         file_stem="",
         layout_progress=None,

@@ -5,10 +5,12 @@ from numbers import Integral
 
 import numpy as np
 
+from laal_widgets.data.names import counted
 from laal_widgets.figures.charts import chart_titles
 from laal_widgets.figures.palette import Ink
 from laal_widgets.learner.moment import Moment
 from laal_widgets.learner.snapshot import Snapshot
+from laal_widgets.learner.team.sharing import awaits_opinion, own_first
 from laal_widgets.session.playground import PRESETS, Playground
 from laal_widgets.session.question import Question, exact_result, remaining_rows
 from laal_widgets.session.scheduler import SLOW_SECONDS
@@ -36,6 +38,7 @@ def status(context: Context) -> m.Status:
     present, learner = lineup.lead.run.moment(), lineup.told[0].learner
     notes = lineup.lead.run.notes(present)
     flips = [note.before.get("flips") for note in notes[-RECENT_STEPS:]]
+    undoable, disputed = journal.last_own(journal.active), moment.state.disputed
     selected = None
     if state.selected is not None and not blind:
         selected = context.cards.card(state.selected, moment, snapshot)
@@ -78,14 +81,17 @@ def status(context: Context) -> m.Status:
         stopped=bool(scheduler and scheduler.stopped),
         problem=scheduler.problem if scheduler else None,
         past_branches=state.past_branches,
-        can_undo=state.can_reopen_branch or (bool(journal.active) and not lineup.in_past),
-        can_redo=bool(journal.undone) and not lineup.in_past,
+        can_undo=state.can_reopen_branch or (bool(undoable) and not lineup.in_past),
+        can_redo=bool(journal.last_own(journal.undone)) and not lineup.in_past,
         closed_branch=state.can_reopen_branch,
         store=learner.store.name if learner.store else None,
         file_stem=source.name.split(".")[0] if source else "answers",
         notices=[text for text in (lineup.tracks[0].run.notice, state.positions.failure) if text],
         reading=str(task.dataset.reading) if source else "",
         set_aside=len(present.state.aside),
+        team=m.TeamStatus(task.annotator, len(disputed))
+        if present.state.team or disputed
+        else None,
         playground=_playground(context.playground) if context.playground else None,
     )
 
@@ -96,7 +102,8 @@ def upcoming(context: Context) -> m.Upcoming | None:
         return None
     lead, cards, (moment, snapshot) = state.lineup.lead, context.cards, context.newest()
     if question.blind:
-        pending = moment.state.audit_pending()[1 : 1 + FALLBACK_CARDS]
+        pending = own_first(moment, moment.state.audit_pending())
+        pending = [row for row in pending if row != question.row][:FALLBACK_CARDS]
         blind = [cards.asked(Question(row, blind=True), moment, None) for row in pending]
         return m.Upcoming(question.row, [], blind, 0)
     exact = [
@@ -119,7 +126,11 @@ def upcoming(context: Context) -> m.Upcoming | None:
 def ringed_row(state: SessionState, track: Track, question: Question | None) -> int | None:
     asker = state.lineup.asker(track)
     if asker is state.lineup.lead:
-        return question.row if question and not question.blind else None
+        if question is None or question.blind:
+            return None
+        # Its colour on the map would give the colleague's answer away.
+        is_hidden = awaits_opinion(question.moment or state.lineup.moment(), question.row)
+        return None if is_hidden else question.row
     exact = exact_result(asker, state.lineup.moment(asker))
     return exact.query.row if exact and exact.query and asker.role != "player" else None
 
@@ -134,7 +145,7 @@ def _track(state: SessionState, track: Track, ink: Ink, question: Question | Non
     )
     ringed = slice(0, 0) if question and question.blind else slice(-MOST_RINGS, None)
     answered = np.bincount(moment.labels, minlength=len(colours)).tolist()
-    counts = result.counts if result else {}
+    counts, defined = result.counts if result else {}, moment.state.definitions
     own = (name for name, one in state.own_strategies.items() if one is moment.strategy)
     title = title_of(moment.strategy)
     noted = sum(map(bool, map(track.run.journal.note, track.run.moment().state.steps)))
@@ -156,7 +167,9 @@ def _track(state: SessionState, track: Track, ink: Ink, question: Question | Non
         ring_rows=moment.rows[ringed].astype(np.uint32),
         ring_classes=np.array(colours, dtype=np.uint16)[moment.labels[ringed]],
         classes=[
-            m.ClassInfo(colour, name, count, max(counts.get(colour, 0), count))
+            m.ClassInfo(
+                colour, name, count, max(counts.get(colour, 0), count), defined.get(colour, "")
+            )
             for colour, name, count in zip(
                 colours, class_names(moment.state.classes), answered, strict=True
             )
@@ -215,6 +228,8 @@ def _why_finished(track: Track, moment: Moment) -> str | None:
     scope = "Every row" if moment.task.pool.all() else "Every row of the pool"
     skipped = len(moment.state.skipped - moment.state.answers.keys())
     fate = f"answered or skipped ({skipped:,})" if skipped else "answered"
+    if disputed := len(moment.state.disputed):
+        return f"{scope} is {fate}, with {counted(disputed, 'conflict')} left to settle."
     return f"{scope} is {fate}: nothing is left to ask."
 
 

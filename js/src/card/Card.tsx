@@ -6,6 +6,7 @@ import { count, plural } from "../state/format";
 import { useLookup, useWidget } from "../state/hooks";
 import { canAnswer, inGame, leadOf } from "../state/status";
 import { ClassPicker } from "./ClassPicker";
+import { Opinions } from "./Opinions";
 import { ClassName, EntryLine, ItemView } from "./pieces";
 import { Back, cardAttributes, GAME, idleText, Past, reasonOf } from "./wording";
 
@@ -53,7 +54,7 @@ function Subject({ card }: { card: CardData }) {
             Audit: {done + 1} of {done + audit.pending}
           </span>
         )}
-        {card.answer !== null && (
+        {card.answer !== null && !card.opinions.length && (
           <span class="lw-line">
             answered <ClassName id={card.answer} />
           </span>
@@ -64,6 +65,12 @@ function Subject({ card }: { card: CardData }) {
         )}
         <Back />
       </header>
+      {card.opinions.length > 0 && (
+        <p class="lw-line">
+          {card.answer === null && <span class="lw-tag">Conflict</span>}
+          <Opinions opinions={card.opinions} />
+        </p>
+      )}
       {card.item && <ItemView key={card.row} item={card.item} />}
       <p class="lw-why">
         {reasonOf(widget, card)} <Past />

@@ -8,6 +8,7 @@ import { Swatch } from "./pieces";
 
 const POPOVER_CLASSES = 6;
 const ROWS = 10;
+const DEFINED_CLASSES = 6;
 
 /** Whether letters spell a class's name. Commands then need Alt, whatever the number of classes. */
 export const lettersType = ({ status, ui }: Widget): boolean =>
@@ -27,6 +28,7 @@ export function ClassPicker({ shape }: { shape: "grid" | "line" | "popover" }) {
   const { classes } = leadOf(status);
   const [typed, setTyped] = useState("");
   const [cursor, setCursor] = useState(0);
+  const [pointed, setPointed] = useState<number | null>(null);
   const input = useRef<HTMLInputElement>(null);
   const list = useRef<HTMLDivElement>(null);
   const card = store.selection.length ? null : store.card;
@@ -39,6 +41,12 @@ export function ClassPicker({ shape }: { shape: "grid" | "line" | "popover" }) {
   const wanted = offered(widget);
   const start = typed.trim() ? 0 : choices.findIndex((one) => (one as ClassInfo).id === wanted);
   const active = Math.min(start + cursor, choices.length - 1);
+  // A few classes each show their definition. More share one place, for the class pointed at.
+  const defined = shape === "grid" && classes.some((info) => info.definition);
+  const inline = defined && classes.length <= DEFINED_CLASSES;
+  const explained = classes.find(
+    ({ id }) => id === (pointed ?? (choices[active] as ClassInfo)?.id),
+  );
 
   useLayoutEffect(() => {
     if (ui.typing) input.current?.focus();
@@ -84,7 +92,11 @@ export function ClassPicker({ shape }: { shape: "grid" | "line" | "popover" }) {
           onKeyDown={onKeyDown}
         />
       )}
-      <div ref={list} class="lw-choices" style={{ "--lw-choice-width": choiceWidth(classes) }}>
+      <div
+        ref={list}
+        class="lw-choices"
+        style={{ "--lw-choice-width": inline ? "48%" : choiceWidth(classes) }}
+      >
         {choices.map((choice, place) => {
           const info = typeof choice === "string" ? null : choice;
           const key = info && keys.get(info.id);
@@ -93,7 +105,9 @@ export function ClassPicker({ shape }: { shape: "grid" | "line" | "popover" }) {
               type="button"
               key={info?.id ?? "new"}
               class="lw-choice"
-              title={info?.name}
+              title={info?.definition ? `${info.name}: ${info.definition}` : info?.name}
+              onPointerEnter={() => setPointed(info?.id ?? null)}
+              onPointerLeave={() => setPointed(null)}
               data-active={place === active}
               aria-pressed={!!info && info.id === card?.answer}
               onClick={(event) => isSecondClick(event) || pick(choice)}
@@ -102,10 +116,16 @@ export function ClassPicker({ shape }: { shape: "grid" | "line" | "popover" }) {
               <span class="lw-name">{info ? info.name : `New class “${choice}”`}</span>
               {key && key !== info.name && <kbd>{key}</kbd>}
               <kbd class="lw-enter">↵</kbd>
+              {inline && info?.definition && <span class="lw-definition">{info.definition}</span>}
             </button>
           );
         })}
       </div>
+      {defined && !inline && (
+        <p class="lw-definition">
+          {explained?.definition && `${explained.name}: ${explained.definition}`}
+        </p>
+      )}
     </div>
   );
 }

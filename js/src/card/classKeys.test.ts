@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { choicesFor, classKeys } from "./classKeys";
 
 const classes = (...names: string[]) =>
-  names.map((name, id) => ({ id, name, answered: 0, predicted: 0 }));
+  names.map((name, id) => ({ id, name, answered: 0, predicted: 0, definition: "" }));
 const keysOf = (...names: string[]) =>
   Object.fromEntries([...classKeys(classes(...names))].map(([key, id]) => [key, names[id]]));
 const offered = (typed: string, ...names: string[]) =>

@@ -23,6 +23,7 @@ export function idleText(status: Status): string {
 
 export function reasonOf({ status }: Widget, card: Card): string {
   if (card.reason) return card.reason.replace("|χ̂| = ", "|\u2060χ̂|\u2060\u00a0=\u00a0");
+  if (card.answer === null && card.opinions.length) return "Your answer settles the conflict.";
   const standing = card.answer === null && !status.blind && card.standing;
   return `You chose it. ${standing ? STANDINGS[standing] : ""}`;
 }

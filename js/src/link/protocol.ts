@@ -31,6 +31,7 @@ export interface ClassInfo {
   name: string;
   answered: number;
   predicted: number;
+  definition: string;
 }
 
 export interface SliderControl {
@@ -132,6 +133,12 @@ export interface Entry {
   answer: number | null;
   predicted: number | null;
   suggested: number | null;
+  by: string;
+}
+
+export interface Opinion {
+  annotator: string;
+  answer: number;
 }
 
 export interface Card {
@@ -147,6 +154,12 @@ export interface Card {
   truth: number | null;
   bare: boolean;
   neighbours: Array<Entry>;
+  opinions: Array<Opinion>;
+}
+
+export interface TeamStatus {
+  me: string;
+  conflicts: number;
 }
 
 export interface PlaygroundStatus {
@@ -197,6 +210,7 @@ export interface Status {
   notices: Array<string>;
   reading: string;
   set_aside: number;
+  team: TeamStatus | null;
   playground: PlaygroundStatus | null;
   replay: boolean;
 }
@@ -351,6 +365,30 @@ export interface ColumnReport {
   rows: Array<Array<string>>;
 }
 
+export interface Person {
+  name: string;
+  answers: number;
+}
+
+export interface Confusion {
+  one: number;
+  other: number;
+  times: number;
+}
+
+export interface Conflict {
+  entry: Entry;
+  opinions: Array<Opinion>;
+}
+
+export interface TeamReport {
+  people: Array<Person>;
+  compared: number;
+  kappa: number | null;
+  confusions: Array<Confusion>;
+  conflicts: Array<Conflict>;
+}
+
 export interface SetAside {
   answer: number;
   label: number;
@@ -457,6 +495,8 @@ export interface Changes {
   close_branch: { args: { track: number }; result: null };
   cancel_layout: { args: Record<string, never>; result: null };
   change_setup: { args: { preset?: string | null; n?: number | null; noise?: number | null; oracle_noise?: number | null; seed?: number | null; racers?: number | null; game?: boolean | null; drawing?: Array<[number, number, number]> | null }; result: null };
+  settle: { args: { row: number; choice: number | string }; result: null };
+  describe_class: { args: { id: number; text: string }; result: null };
 }
 
 export interface Lookups {
@@ -466,6 +506,7 @@ export interface Lookups {
   selection: { args: Record<string, never>; result: SelectionPreview };
   columns: { args: Record<string, never>; result: ColumnReport };
   code: { args: Record<string, never>; result: string };
+  team: { args: Record<string, never>; result: TeamReport };
   start_audit: { args: { size: number }; result: null };
   simulate: { args: { row?: number | null }; result: null };
   mistakes: { args: { page: number; text: string; only: number | null }; result: Listing };
@@ -482,4 +523,5 @@ export interface Lookups {
   trial: { args: { track: number; name: string; value: number }; result: Picture };
   inspect: { args: { track: number; row: number }; result: Inspection };
   next_wrong: { args: { track: number }; result: number };
+  merge: { args: { path: string }; result: string };
 }

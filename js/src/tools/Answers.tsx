@@ -50,6 +50,7 @@ export function Answers() {
       <ul class="lw-list">
         {listing?.entries.map((entry) => (
           <EntryLine key={entry.row} entry={entry}>
+            {entry.by && <span class="lw-muted lw-name lw-by">{entry.by}</span>}
             {entry.suggested != null && (
               <button
                 type="button"

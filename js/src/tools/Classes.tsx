@@ -1,3 +1,4 @@
+import { Fragment } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { Swatch } from "../card/pieces";
 import { IconButton } from "../controls";
@@ -5,7 +6,7 @@ import { count } from "../state/format";
 import { useWidget } from "../state/hooks";
 import { leadOf } from "../state/status";
 
-/** Each class's counts, and its name to edit. Renaming a class to another's name merges them. */
+/** Each class's counts, and its name and definition to edit. Renaming a class to another's name merges them. */
 export function Classes() {
   const { store, status, shared } = useWidget();
   useEffect(() => () => store.set({ only: null }), []);
@@ -36,37 +37,53 @@ export function Classes() {
           </thead>
           <tbody>
             {classes.map((info) => (
-              <tr key={`${info.id} ${info.name}`}>
-                <td>
-                  <span class="lw-class">
-                    <button
-                      type="button"
-                      aria-label={`Show only ${info.name}`}
-                      aria-pressed={shared.only === info.id}
-                      onClick={() => store.set({ only: shared.only === info.id ? null : info.id })}
-                    >
-                      <Swatch id={info.id} />
-                    </button>
+              <Fragment key={`${info.id} ${info.name}`}>
+                <tr>
+                  <td>
+                    <span class="lw-class">
+                      <button
+                        type="button"
+                        aria-label={`Show only ${info.name}`}
+                        aria-pressed={shared.only === info.id}
+                        onClick={() =>
+                          store.set({ only: shared.only === info.id ? null : info.id })
+                        }
+                      >
+                        <Swatch id={info.id} />
+                      </button>
+                      <NameForm
+                        label={`Name of class ${info.name}`}
+                        name={info.name}
+                        verb={(name) => (merges(name) ? "Merge" : "Rename")}
+                        onName={(name) => store.edit("rename_class", { id: info.id, name })}
+                      />
+                    </span>
+                  </td>
+                  <td class="lw-number">{count(info.answered)}</td>
+                  <td class="lw-number">{count(info.predicted - info.answered)}</td>
+                  <td>
+                    {info.answered === 0 && (
+                      <IconButton
+                        icon="close"
+                        label={`Delete class ${info.name}`}
+                        onClick={() => store.edit("remove_class", { id: info.id })}
+                      />
+                    )}
+                  </td>
+                </tr>
+                <tr class="lw-defining">
+                  <td colSpan={4}>
                     <NameForm
-                      label={`Name of class ${info.name}`}
-                      name={info.name}
-                      verb={(name) => (merges(name) ? "Merge" : "Rename")}
-                      onName={(name) => store.edit("rename_class", { id: info.id, name })}
+                      key={info.definition}
+                      label={`Definition of ${info.name}`}
+                      name={info.definition}
+                      optional
+                      verb={() => "Save"}
+                      onName={(text) => store.edit("describe_class", { id: info.id, text })}
                     />
-                  </span>
-                </td>
-                <td class="lw-number">{count(info.answered)}</td>
-                <td class="lw-number">{count(info.predicted - info.answered)}</td>
-                <td>
-                  {info.answered === 0 && (
-                    <IconButton
-                      icon="close"
-                      label={`Delete class ${info.name}`}
-                      onClick={() => store.edit("remove_class", { id: info.id })}
-                    />
-                  )}
-                </td>
-              </tr>
+                  </td>
+                </tr>
+              </Fragment>
             ))}
           </tbody>
         </table>
@@ -78,13 +95,15 @@ export function Classes() {
 interface NameFormProps {
   label: string;
   name: string;
+  /** Whether it may be emptied. */
+  optional?: boolean;
   verb(name: string): string;
   onName(name: string): Promise<unknown>;
 }
 
-function NameForm({ label, name, verb, onName }: NameFormProps) {
+function NameForm({ label, name, optional, verb, onName }: NameFormProps) {
   const [typed, setTyped] = useState(name);
-  const changed = typed.trim() !== "" && typed.trim() !== name;
+  const changed = (optional || typed.trim() !== "") && typed.trim() !== name;
   async function submit(event: Event) {
     event.preventDefault();
     if (changed && (await onName(typed.trim()))) setTyped(name);

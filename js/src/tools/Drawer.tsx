@@ -23,6 +23,7 @@ import { Keys } from "./Keys";
 import { Layers } from "./Layers";
 import { Parameters } from "./Parameters";
 import { SetAside } from "./SetAside";
+import { Team } from "./Team";
 
 export interface Tool {
   name: string;
@@ -91,6 +92,7 @@ const TOOLS: Tool[] = [
     tab: "label",
     suits: ({ status }) => status.set_aside > 0,
   },
+  { name: "team", title: "Team", Panel: Team, tab: "label", suits: ({ status }) => !!status.team },
   { name: "export", title: "Export", Panel: Export, tab: "label" },
   { name: "setup", title: "Set-up", Panel: Setup, suits: playing },
   { name: "draw", title: "Draw", Panel: DrawingPad, suits: playing },

@@ -7,6 +7,7 @@ import { useWidget } from "../state/hooks";
 import { inPast, leadOf } from "../state/status";
 import { Timeline } from "../timeline/Timeline";
 import { Drawer, openTool, Tabs } from "../tools/Drawer";
+import { Whose } from "../tools/Team";
 import { Corner } from "./Corner";
 import { Figure, firstFigures } from "./Figures";
 import { Letter, StrategyMenu } from "./Pane";
@@ -23,6 +24,7 @@ export function Label() {
     <>
       <div class="lw-top">
         <ProgressLine />
+        <Whose />
         {!status.replay && <SaveStatus />}
         <Corner />
       </div>

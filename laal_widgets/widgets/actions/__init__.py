@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from laal_widgets.widgets.actions import explaining, labelling, reviewing, steering
+from laal_widgets.widgets.actions import explaining, labelling, reviewing, steering, teamwork
 
 Action = Callable[..., Any]
 
@@ -12,9 +12,9 @@ def _by_name(*actions: Action) -> dict[str, Action]:
     return {action.__name__: action for action in actions}
 
 
-CHANGES = _by_name(*labelling.CHANGES, *steering.CHANGES)
+CHANGES = _by_name(*labelling.CHANGES, *steering.CHANGES, *teamwork.CHANGES)
 """Done at once and in order. Their reply carries the new status."""
-LOOKUPS = _by_name(*reviewing.LOOKUPS, *steering.LOOKUPS)
+LOOKUPS = _by_name(*reviewing.LOOKUPS, *steering.LOOKUPS, *teamwork.LOOKUPS)
 """Answered at once, from the newest snapshot."""
-JOBS = _by_name(*labelling.JOBS, *reviewing.JOBS, *explaining.JOBS)
+JOBS = _by_name(*labelling.JOBS, *reviewing.JOBS, *explaining.JOBS, *teamwork.JOBS)
 """These call a strategy or take long, so the worker does them in its turn."""

@@ -3,6 +3,7 @@
 from laal_widgets.learner.events import Event
 from laal_widgets.learner.labels import Label
 from laal_widgets.learner.learner import Learner, run_of
+from laal_widgets.learner.team.disputes import retraction
 from laal_widgets.session import simulation
 from laal_widgets.widgets.cards import class_names
 from laal_widgets.widgets.context import Context
@@ -38,13 +39,19 @@ def answer(
     if version != state.version:
         raise ValueError("That answer was not recorded: another run had taken this one's place.")
     state.seek(step)
-    for track in state.lineup.told:
-        track.run.journal.catch_up()  # another kernel may have renamed a class
-    labels = {row: label_of(context, choice) for row, choice in answers}
-    now = state.lineup.moment().state
+    is_disputed = state.selected in state.lineup.moment().state.disputed  # and the card says so
+    chosen = tuple(label_of(context, choice) for _, choice in answers)
+    chosen = state.lineup.told[0].run.journal.caught_up(chosen)  # a class may have been renamed
+    labels = {row: label for (row, _), label in zip(answers, chosen, strict=True)}
+    now, me = state.lineup.moment().state, state.task.annotator
     given = {row: one.number for row in labels if (one := now.answers.get(row))}
+    if me:
+        own = ((row, one) for row in labels for one in now.opinions(row))
+        given = {row: one.number for row, one in own if now.annotator_of(one) == me}
+    if is_disputed and state.selected in labels:
+        settle_rows(context, labels)
     # A key that was pressed twice adds no second step for undo to take back.
-    if given != {row: now.number(label) for row, label in labels.items()}:
+    elif given != {row: now.number(label) for row, label in labels.items()}:
         state.tell(labels, may_branch, add_classes=True)
     if state.selected in labels:
         state.selected = None
@@ -52,10 +59,17 @@ def answer(
         state.hold(shown_next)
 
 
+def settle_rows(context: Context, labels: dict[int, Label]) -> None:
+    """Answer rows whose conflicts the person has before them."""
+    for track in context.state.lineup.told:
+        track.run.listed = len(track.run.journal.events)
+    context.state.tell(labels, add_classes=True)
+
+
 def answer_selection(context: Context, choice: ClassChoice, may_branch: bool) -> None:
     state = context.state
-    answered = state.lineup.moment().state.answers
-    rows = [row for row in state.selection if row not in answered]
+    now = state.lineup.moment().state
+    rows = [row for row in state.selection if not now.opinions(row)]
     state.tell(dict.fromkeys(rows, label_of(context, choice)), may_branch, add_classes=True)
     state.selection = []
 
@@ -76,7 +90,9 @@ def hold(context: Context, row: int) -> None:
 
 def retract(context: Context, row: int) -> None:
     """Logged even by a racer that never had this answer, so that undo keeps them all in step."""
-    context.state.for_each(lambda one: run_of(one).take_step(Event("retract", rows=(row,))))
+    me, now = context.state.task.annotator, context.state.lineup.moment().state
+    event = retraction(now, me, row) if now.opinions(row) else Event("retract", rows=(row,))
+    context.state.for_each(lambda learner: run_of(learner).take_step(event))
 
 
 def attach(context: Context, answer: int, row: int) -> None:
@@ -133,7 +149,7 @@ def _the_only_learner(context: Context) -> Learner:
     return context.state.lineup.lead.learner
 
 
-MOVING_ON = frozenset({"answer", "answer_selection", "skip", "retract", "undo", "redo"})
+MOVING_ON = frozenset({"answer", "answer_selection", "skip", "retract", "settle", "undo", "redo"})
 """After these a person expects the next card at once."""
 CHANGES = (
     *(answer, answer_selection, skip, hold, retract, attach, undo, redo),

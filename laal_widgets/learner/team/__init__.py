@@ -1,0 +1,1 @@
+"""Several people on one job: who is asked what, where they differ, and merging their stores."""

@@ -1,0 +1,87 @@
+"""What colleagues do in the view: settle conflicts, define classes, and merge copies."""
+
+from typing import NamedTuple
+
+from laal_widgets.learner.team import merging
+from laal_widgets.learner.team.agreement import compare
+from laal_widgets.widgets.actions.labelling import ClassChoice, label_of, settle_rows
+from laal_widgets.widgets.actions.reviewing import PAGE
+from laal_widgets.widgets.cards import opinions
+from laal_widgets.widgets.context import Context
+from laal_widgets.widgets.messages import Entry, Opinion
+
+MOST_CONFUSIONS = 3
+
+
+class Person(NamedTuple):
+    name: str
+    answers: int
+
+
+class Conflict(NamedTuple):
+    entry: Entry
+    opinions: list[Opinion]
+
+
+class Confusion(NamedTuple):
+    one: int
+    other: int
+    times: int
+
+
+class TeamReport(NamedTuple):
+    people: list[Person]
+    compared: int
+    """How many rows two people have answered."""
+    kappa: float | None
+    confusions: list[Confusion]
+    conflicts: list[Conflict]
+    """The first few. Each that is settled makes room for another."""
+
+
+def team(context: Context) -> TeamReport:
+    moment, snapshot = context.newest()
+    state, found = moment.state, compare(moment.state)
+    rows = {*state.answers, *state.shared}
+    names = [state.annotator_of(answer) for row in rows for answer in state.opinions(row)]
+    return TeamReport(
+        people=[Person(name, names.count(name)) for name in state.team],
+        compared=found.rows,
+        kappa=found.kappa,
+        confusions=[
+            Confusion(state.colours[one], state.colours[other], times)
+            for (one, other), times in found.confused.most_common(MOST_CONFUSIONS)
+        ],
+        conflicts=[
+            Conflict(context.cards.entry(row, moment, snapshot), opinions(moment, row))
+            for row in state.disputed[:PAGE]
+        ],
+    )
+
+
+def settle(context: Context, row: int, choice: ClassChoice) -> None:
+    """Nothing happens if a colleague has settled it meanwhile."""
+    label = label_of(context, choice)
+    context.state.require_present()
+    context.state.lineup.lead.run.journal.catch_up()
+    if row in context.state.lineup.moment().state.disputed:
+        settle_rows(context, {row: label})
+
+
+def describe_class(context: Context, id: int, text: str) -> None:
+    label = label_of(context, id)
+    context.state.for_each(lambda learner: learner.describe_class(label, text))
+
+
+def merge(context: Context, path: str) -> str:
+    """Returns what came of it, in a sentence."""
+    state = context.state
+    with state.changing("page"):
+        state.require_present()
+        outcomes = [merging.merge(track.run, path.strip()) for track in state.lineup.told]
+    return str(outcomes[0])
+
+
+CHANGES = (settle, describe_class)
+LOOKUPS = (team,)
+JOBS = (merge,)
