@@ -167,6 +167,15 @@ class Run:
                 self._note(moment, gap, 1, Engine.borrow)
             return gap is not None
 
+    def waive_notes(self, first: int) -> None:
+        """Give up on the missing notes from this step on: their strategy may never return."""
+        with self.lock:
+            for step, origin in zip(
+                self.state.steps[first:], self.state.origins[first:], strict=True
+            ):
+                if not self.journal.note(step):
+                    self.journal.annotate(step, origin.blank_note())
+
     def note_all(self) -> None:
         while self.note_one():
             pass

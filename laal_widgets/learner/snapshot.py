@@ -1,7 +1,6 @@
 """What follows from a moment: the belief, the predictions, the first queries, the measures."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -35,6 +34,8 @@ class Snapshot:
     """The head of the ranking."""
     ranked: int = 0
     """How many queries were sought. Fewer were found if no more rows may be asked."""
+    offered: list[Offers] = field(default_factory=list)
+    """Holds the offers once they are made. Copies with the same belief share it."""
 
     @property
     def task(self) -> Task:
@@ -48,9 +49,11 @@ class Snapshot:
     def query(self) -> Query | None:
         return self.queries[0] if self.queries else None
 
-    @cached_property
+    @property
     def offers(self) -> Offers:
-        return offers_of(self.moment.strategy, self.problem, self.belief)
+        if not self.offered:
+            self.offered.append(offers_of(self.moment.strategy, self.problem, self.belief))
+        return self.offered[0]
 
     @property
     def graph(self) -> Sparse:
@@ -89,6 +92,7 @@ class Snapshot:
                 changed=None,
             ),
             predicted=_frozen(self.predicted),
+            offered=[],
         )
 
 

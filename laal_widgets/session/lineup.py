@@ -80,6 +80,13 @@ class Lineup:
             for one in others
         )
 
+    def last_to_act(self) -> list[Track]:
+        """Those that are told, unless Python has just told some of them something alone."""
+        logs = {track: track.run.journal.active for track in self.told}
+        if len({(one.kind, one.rows) for log in logs.values() for one in log[-1:]}) == 1:
+            return self.told
+        return [track for track, log in logs.items() if len(log) == max(map(len, logs.values()))]
+
     def asks_for_all(self) -> bool:
         """Whether the next answer goes to every track that is told or, in the past, went there."""
         if not self.in_past:

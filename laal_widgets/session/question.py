@@ -31,7 +31,8 @@ def exact_result(track: Track, moment: Moment) -> Snapshot | None:
     result = track.result
     if result and result.snapshot.moment.is_same(moment):
         return result.snapshot
-    return track.run.ready(moment)
+    ready = track.run.ready(moment)
+    return ready if ready and ready.offered else None  # no view may call the strategy
 
 
 def remaining_rows(track: Track, moment: Moment) -> Iterator[int]:

@@ -54,6 +54,7 @@ class Scheduler:
         self._arrived = threading.Condition()
         self._requests: deque[Request] = deque()
         self._computing: tuple[Track, Moment] | None = None
+        self._reporting: threading.Thread | None = None
         self._requests_turn = False
         self._tried: set[bytes] = set()
         self._unnotable: dict[int, object] = {}
@@ -100,7 +101,7 @@ class Scheduler:
     def ahead(self) -> dict[int, Snapshot]:
         """The results that are ready for the card's row, by the answer's class number."""
         lead = self.state.lineup.lead
-        found = {number: lead.run.ready(moment) for number, moment in self._guesses()}
+        found = {number: exact_result(lead, moment) for number, moment in self._guesses()}
         return {number: snapshot for number, snapshot in found.items() if snapshot}
 
     def _on_change(self, source: Source) -> None:
@@ -154,7 +155,9 @@ class Scheduler:
         if not self.viewer:
             return None
         for _, moment in self._guesses() if state.source != "learner" else ():
-            if moment.state.digest not in self._tried and not state.lineup.lead.run.ready(moment):
+            if moment.state.digest not in self._tried and not exact_result(
+                state.lineup.lead, moment
+            ):
                 return partial(self._compute_ahead, state.lineup.lead, moment)
         return next(
             (partial(self._note, one) for one in state.lineup.tracks if self._lacks_notes(one)),
@@ -193,6 +196,8 @@ class Scheduler:
         behind = abs(moment.step - result.snapshot.moment.step) if result else 0
         slow = track.seconds > SLOW_SECONDS or not result
         depth = RANKED["slow"] + behind if slow else RANKED["quick"]
+        if getattr(moment.strategy, "depends_on_batch_size", False):
+            depth = 1  # the head of a longer ranking would be another row
         with moment.task.computing:
             began = time.perf_counter()
             snapshot = track.run.advance(moment, depth if self.viewer or not result else 1)
@@ -275,7 +280,10 @@ class Scheduler:
         self.progress, now = (description, share), time.monotonic()
         if self.viewer and now > self._reported_at + PROGRESS_SECONDS:
             self._reported_at = now
-            self.viewer.refresh()
+            # Not on this thread: it holds the strategy's lock, for which a custom card may wait.
+            if not (self._reporting and self._reporting.is_alive()):
+                self._reporting = threading.Thread(target=self.viewer.refresh, daemon=True)
+                self._reporting.start()
 
     def _cancel_requests(self) -> None:
         while self._requests:

@@ -107,7 +107,7 @@ class Session(traitlets.HasTraits):
         hidden, oracle = hidden_parts(hide), Oracle(oracle_noise)
         lineup = open_lineup(data, strategies, mode, options, shown=for_display.get())
         self._state = state = SessionState(lineup, oracle, coords)
-        self._scheduler = Scheduler(state, self._publish)
+        self._scheduler = Scheduler(state, self._publish_or_log)
         self._inside = Inside(state, self._scheduler, render, hidden, {})
         self._publishing = threading.RLock()
         self._from_state: dict[str, tuple[threading.Thread, Any]] = {}
@@ -250,12 +250,16 @@ class Session(traitlets.HasTraits):
         return thread is threading.current_thread() and published is value
 
     def _on_change(self, source: Source) -> None:
+        if source == "page":
+            self._publish_or_log()
+        else:
+            self._publish()
+
+    def _publish_or_log(self) -> None:
+        """A user's failing observer must neither stop the worker nor make an answer look lost."""
         try:
             self._publish()
         except Exception:
-            if source != "page":
-                raise
-            # The page must not take a user's failing observer for an answer that wasn't saved.
             logging.getLogger(__name__).exception("An observer of the session raised")
 
     def _publish(self) -> None:

@@ -28,8 +28,8 @@ Source = Literal["page", "session", "learner"]
 
 class ClosedBranch(NamedTuple):
     track: Track
-    events: int
-    """The length of the first learner's log then. Undo reopens it until that changes."""
+    actions: dict[Track, int]
+    """How many each other track had then. Undo reopens it when none has more."""
 
 
 class SessionState:
@@ -57,7 +57,7 @@ class SessionState:
         self.selected: int | None = None
         self.selection: list[int] = []
         self.playing = False
-        self.closed_branch: ClosedBranch | None = None
+        self.closed_branches: list[ClosedBranch] = []
         self.own_layers.clear()
         self.version += 1
         self._held: tuple[Moment, int] | None = None
@@ -98,7 +98,7 @@ class SessionState:
                 self.lineup.onlooker(),
             )
             other.layer, other.selected, other.playing = layers.DEFAULT_LAYER, None, False
-            other.closed_branch, other._steady = None, SteadyCard()
+            other.closed_branches, other._steady = [], SteadyCard()
             return other
 
     def layer_menu(self) -> list[layers.LayerEntry]:
@@ -177,7 +177,8 @@ class SessionState:
             return
         journal = self.lineup.lead.run.journal
         undone = journal.last_own(journal.active)
-        self.for_each(Learner.undo)
+        ahead = [track.learner for track in self.lineup.last_to_act()]
+        self.for_each(lambda learner: learner in ahead and learner.undo())
         if (
             undone
             and len(undone.rows) == 1
@@ -204,6 +205,8 @@ class SessionState:
             self.lineup.tracks[0].run.strategy
         )
         for one in (track, self.lineup.tracks[0]) if fair and track.role == "plain" else (track,):
+            if one.result:
+                one.run.waive_notes(one.result.snapshot.moment.step + 1)
             one.run.use_and_log(strategy)
 
     def strategy_named(self, name: str) -> Strategy:
@@ -220,19 +223,23 @@ class SessionState:
         lineup = self.lineup
         if track.role == "branch":
             lineup.tracks = [other for other in lineup.tracks if other is not track]
-            self.closed_branch = ClosedBranch(track, len(lineup.tracks[0].run.journal.events))
-            self.set_lead(lineup.tracks[0] if lineup.lead is track else lineup.lead)
+            actions = {one: len(one.run.journal.active) for one in lineup.tracks}
+            self.closed_branches.append(ClosedBranch(track, actions))
+            to_first = lineup.lead is track or lineup.mode == "game"
+            self.set_lead(lineup.tracks[0] if to_first else lineup.lead)
             lineup.seek(None)
             self.playing = False
 
     @property
     def can_reopen_branch(self) -> bool:
-        closed, first = self.closed_branch, self.lineup.tracks[0]
-        return closed is not None and closed.events == len(first.run.journal.events)
+        """Whether closing it was the last thing done, and so is what undo takes back."""
+        now = {one: len(one.run.journal.active) for one in self.lineup.tracks}
+        return any(closed.actions == now for closed in self.closed_branches[-1:])
 
     def reopen_branch(self) -> None:
-        if self.closed_branch:
-            self._add_branch(self.closed_branch.track)
+        if self.closed_branches:
+            self._add_branch(self.closed_branches[-1].track)
+            self.closed_branches.pop()
 
     @property
     def past_branches(self) -> bool:
@@ -265,7 +272,7 @@ class SessionState:
         self.lineup.tracks = [*self.lineup.tracks, track]
         self.set_lead(track)
         self.lineup.seek(None)
-        self.closed_branch, self.playing = None, False
+        self.playing = False
         self._adopt(track)
 
     def _adopt(self, track: Track) -> None:

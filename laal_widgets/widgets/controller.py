@@ -23,6 +23,9 @@ Send = Callable[[Any, list[bytes]], None]
 
 # Changes from Python are passed on at once, but no oftener than this. The worker sends the last.
 QUIET_SECONDS = 0.05
+# A person asks for these jobs, and so must hear if they are dropped. The page repeats the others.
+COMMANDED = ("simulate", "start_audit", "download", "next_wrong")
+INTERRUPTED = "That was not done, as the kernel was interrupted. Choose “go on” on the map first."
 
 _log = logging.getLogger(__name__)
 
@@ -51,7 +54,8 @@ class Controller:
             self._change(id, name, arguments)
         elif name in JOBS:
             send(*wire.pack(Message(received=id)))
-            cancelled = partial(self._reply, send, Reply(id))
+            error = INTERRUPTED if name in COMMANDED else None
+            cancelled = partial(self._reply, send, Reply(id, error=error))
             self._scheduler.submit(
                 Request(partial(self._job, send, id, name, arguments), cancelled)
             )
@@ -132,6 +136,7 @@ class Controller:
         state = self._state
         with state.lock, self._sending:
             self._sent_at = time.monotonic()
+            self._maps.forget_closed()
             if whole:
                 self._sent.clear()
             moved = self._is_news("points", state.positions.current[1])

@@ -58,9 +58,13 @@ class Maps:
         return Drawn(subject, snapshot.moment.step, picture, update)
 
     def keep(self, drawn: Drawn) -> None:
+        self._drawn = self._drawn | {drawn.update.track: drawn}
+        self.forget_closed()
+
+    def forget_closed(self) -> None:
+        """As the page does, so that a map which comes back is sent whole."""
         shown = {track.id for track in self._state.lineup.tracks}
-        kept = {id: one for id, one in self._drawn.items() if id in shown}
-        self._drawn = kept | {drawn.update.track: drawn}
+        self._drawn = {id: one for id, one in self._drawn.items() if id in shown}
 
     def whole(self) -> list[MapUpdate]:
         """For a page that has just opened."""

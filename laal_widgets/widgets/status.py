@@ -83,7 +83,7 @@ def status(context: Context) -> m.Status:
         past_branches=state.past_branches,
         can_undo=state.can_reopen_branch or (bool(undoable) and not lineup.in_past),
         can_redo=bool(journal.last_own(journal.undone)) and not lineup.in_past,
-        closed_branch=state.can_reopen_branch,
+        closed_branch=bool(state.closed_branches),
         store=learner.store.name if learner.store else None,
         file_stem=source.name.split(".")[0] if source else "answers",
         notices=[text for text in (lineup.tracks[0].run.notice, state.positions.failure) if text],

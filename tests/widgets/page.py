@@ -83,6 +83,9 @@ class Page:
     def _hear(self, content, buffers):
         message = with_arrays(json.loads(json.dumps(content, allow_nan=False)), buffers)
         self.status = message["status"] or self.status
+        if message["status"]:
+            shown = {track["id"] for track in self.status["tracks"]}
+            self.maps = {id: one for id, one in self.maps.items() if id in shown}
         self.upcoming = message["upcoming"] or self.upcoming
         for update in message["maps"] or ():
             self.updates.append(update)

@@ -118,6 +118,44 @@ def test_closing_a_branch_can_be_undone():
     page("undo")
     assert [one.history.label.iloc[-1] == "mine" for one in page.widget.learners] == [False, True]
     assert len(page.widget.learner.history) == 3
+    assert len(page.shades(1)) == len(X)
+
+
+def test_undo_takes_back_answers_and_closings_in_their_order():
+    page = Page(lw.explore(X, truth=Y)).play(5)
+    for _ in range(2):
+        page("branch", track=page.id())
+    page("close_branch", track=page.id(1))
+    page.answer(0)
+    page("close_branch", track=page.id(1))
+    for counts in ([5, 6], [5, 5], [5, 5, 5]):
+        page("undo")
+        assert [len(learner.history) for learner in page.widget.learners] == counts
+    assert len(page.maps) == 3
+
+
+def test_undo_takes_what_python_told_one_learner_from_that_one_alone():
+    page = Page(lw.side_by_side(X, truth=Y, strategies=["laal", "random"])).play(3)
+    page.widget.learner.tell(7, 0)
+    page.settle().answer(1)
+    for counts in ([4, 3], [3, 3], [2, 2]):
+        page("undo")
+        assert [len(learner.history) for learner in page.widget.learners] == counts
+
+
+def test_closing_a_branch_gives_a_game_back_to_its_player():
+    page = Page(lw.side_by_side(X, truth=Y, strategies=["laal"], mode="game"))
+    page("branch", track=page.id(1))
+    page("set_lead", track=page.id(1))
+    page("close_branch", track=page.id(2))
+    assert page.status["lead"] == page.id(0)
+
+
+def test_an_audit_stops_play():
+    page = Page(lw.explore(X, truth=Y)).play(5)
+    page.reply("play", playing=True)
+    page("start_audit", size=5)
+    assert (page.status["playing"], page.status["audits"][0]["pending"]) == (False, 5)
 
 
 def test_racers_stay_in_step_through_retracting_and_resuming(tmp_path):

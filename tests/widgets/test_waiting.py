@@ -9,6 +9,7 @@ import pytest
 from page import Page, until
 
 import laal_widgets as lw
+from laal_widgets.progress import reporter
 from laal_widgets.session.session import inside_of
 
 X, Y = lw.datasets.xor(500, cells=2)
@@ -78,14 +79,17 @@ def test_closing_the_widget_stops_the_worker(stuck):
 
 def test_another_strategy_replaces_one_that_never_returns(stuck):
     page, _ = stuck
+    page.reply("answer", **page.answering(0))
     page("set_strategy", track=page.id(), name="laal", may_branch=False)
     assert (page.track()["behind"], page.status["card"]["exact"]) == (False, True)
+    assert len(page.widget.learner.history) == 6
 
 
 def test_an_interrupt_stops_the_worker_until_the_person_goes_on(stuck):
     page, gate = stuck
     inside_of(page.session).scheduler.stop()
     assert (page.settle().status["stopped"], page.track()["behind"]) == (True, True)
+    assert "interrupted" in page.reply("simulate")["error"]
     gate.set()
     page("resume")
     assert (page.status["stopped"], page.track()["behind"]) == (False, False)
@@ -133,3 +137,57 @@ def test_a_strategy_that_raises_loses_nothing_and_can_be_replaced():
     page("set_strategy", track=page.id(), name="laal", may_branch=False)
     assert (page.track()["failure"], page.track()["answers"]) == (None, 4)
     assert len(page.widget.learner.history) == 4
+
+
+def test_offers_that_raise_are_a_failure_like_any_other():
+    class Boastful(lw.LAAL):
+        def offers(self, problem, belief):
+            return super().offers(problem, belief) if len(problem.rows) < 2 else 1 / 0
+
+    page = Page(lw.explore(X, truth=Y, strategy=Boastful()))
+    for _ in range(3):
+        page.answer(page.status["card"]["truth"])
+    assert "in offers" in Page(page.widget).track()["failure"]["traceback"]
+
+
+def test_a_custom_card_may_read_the_learner_while_the_worker_reports_progress():
+    rendering = threading.Event()
+
+    class Talkative(lw.LAAL):
+        def classify(self, problem):
+            if len(problem.rows) == 1 and threading.current_thread().daemon:
+                inside.set()
+                rendering.wait()
+                reporter.get()("Nearly there", 0.9)
+            return super().classify(problem)
+
+    def render(row):
+        if row == 7:
+            rendering.set()
+            return str(learner.predict()[row])
+        return ""
+
+    inside, learner = threading.Event(), lw.Learner(X, strategy=Talkative())
+    page = Page(lw.explore(learner, render=render))
+    page.reply("answer", **page.answering("a", row=8))
+    inside.wait()
+    page("select", row=7)
+    assert page.status["selected"]["item"]["text"] == str(learner.predict()[7])
+
+
+def test_the_card_is_asks_row_also_where_that_depends_on_the_batchs_size():
+    class Sized(lw.LAAL):
+        depends_on_batch_size = True
+
+        def rank(self, problem, belief):
+            return (lw.Query(row) for row in range(10 * problem.batch_size, len(X)))
+
+    page = Page(lw.explore(X, truth=Y, strategy=Sized())).play(2)
+    assert page.status["card"]["row"] == page.widget.learner.ask().row == 12
+
+
+def test_an_observer_that_raises_does_not_stop_the_worker():
+    page = Page(lw.side_by_side(X, truth=Y))
+    page.session.observe(lambda change: 1 / 0, ["busy", "query"])
+    page.answer(0)
+    assert all(len(set(page.shades(place))) > 1 for place in (0, 1))

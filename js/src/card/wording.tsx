@@ -73,7 +73,7 @@ export function Commands({ keys = true }: { keys?: boolean }) {
   const skippable = !!store.card && !store.selection.length && canAnswer(status) && !inPast(status);
   const commands: [string, string, boolean, () => void][] = [
     ["Skip", "S", skippable, () => store.skip()],
-    ["Undo", "U", status.can_undo || store.saving > 0, () => store.edit("undo", {})],
+    ["Undo", "U", status.can_undo || store.saving > 0, () => store.undo()],
     ["Redo", "R", status.can_redo, () => store.edit("redo", {})],
   ];
   return (

@@ -493,6 +493,7 @@ export interface Changes {
   tune: { args: { track: number; name: string; value: number; may_branch: boolean }; result: null };
   branch: { args: { track: number; name?: string | null }; result: null };
   close_branch: { args: { track: number }; result: null };
+  reopen_branch: { args: Record<string, never>; result: null };
   cancel_layout: { args: Record<string, never>; result: null };
   change_setup: { args: { preset?: string | null; n?: number | null; noise?: number | null; oracle_noise?: number | null; seed?: number | null; racers?: number | null; game?: boolean | null; drawing?: Array<[number, number, number]> | null }; result: null };
   settle: { args: { row: number; choice: number | string }; result: null };

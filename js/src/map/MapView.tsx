@@ -89,7 +89,7 @@ export function MapView({ track }: { track: TrackStatus }) {
     if (!interactive || event.shiftKey || lassoed.current) return;
     const row = map.current?.rowAt(pointOf(event)) ?? null;
     if (inGame(status) && !inspecting && track.role === "player") {
-      if (row !== null && event.detail < 2) store.look("simulate", { row });
+      if (row !== null && event.detail < 2) store.simulate(row);
       return;
     }
     if (row !== null) map.current?.reveal(row);

@@ -42,3 +42,13 @@ test("a dragged slider sends its first and its last value", async () => {
   await Promise.resolve();
   expect(sent.map(({ args }) => args)).toEqual([{ step: 1 }, { step: 3 }]);
 });
+
+test("an undo doesn't overtake a step of the simulated oracle", async () => {
+  const { store, sent, confirm } = connected();
+  store.simulate();
+  store.undo();
+  expect(sent.map(({ action }) => action)).toEqual(["simulate"]);
+  confirm(sent[0]);
+  await new Promise((resume) => setTimeout(resume));
+  expect(sent.map(({ action }) => action)).toEqual(["simulate", "undo"]);
+});

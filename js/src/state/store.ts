@@ -55,6 +55,7 @@ export class Store {
   readonly desk = new Desk((row) => this.edit("hold", { row }));
   private readonly views = new Map<() => void, Link>();
   private link: Link | undefined;
+  private simulating: Promise<void> | null = null;
   private readonly steering = new Map<string, object | null>();
   private readonly client = new Client({
     onMessage: (message) => this.take(message),
@@ -158,6 +159,20 @@ export class Store {
     if (!status) return false;
     const [version, step] = [status.version, inPast(status) ? status.step : null];
     return this.edit("answer", { answers, version, step, may_branch: true, shown_next: next });
+  }
+
+  /** One answer from the simulated oracle: in a game, for the row that the person picked. */
+  simulate(row: number | null = null): void {
+    const done = this.look("simulate", { row }).then(() => {
+      if (this.simulating === done) this.simulating = null;
+    });
+    this.simulating = done;
+  }
+
+  /** A simulated answer waits for the model, and an undo must not overtake it. */
+  undo(): void {
+    if (this.simulating) this.simulating.then(() => this.edit("undo", {}));
+    else this.edit("undo", {});
   }
 
   skip(): void {

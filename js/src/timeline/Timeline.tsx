@@ -16,7 +16,7 @@ export function togglePlay({ store, status, shows }: Widget): void {
 
 export function stepForward({ store, status, shows }: Widget): void {
   if (inPast(status)) store.change("seek_by", { steps: 1 });
-  else if (canPlay(status) && shows("play") && !status.replay) store.look("simulate", {});
+  else if (canPlay(status) && shows("play") && !status.replay) store.simulate();
 }
 
 /** Play, and a track of the steps, each in the grey of the reason that its row was asked. */

@@ -49,7 +49,7 @@ export function Branches({ track }: { track: TrackStatus }) {
       </ul>
       {status.closed_branch && (
         <p>
-          <button type="button" class="lw-button" onClick={() => store.edit("undo", {})}>
+          <button type="button" class="lw-button" onClick={() => store.change("reopen_branch", {})}>
             Bring back the closed branch
           </button>
         </p>

@@ -40,7 +40,7 @@ const VIEWING: Record<string, Command> = {
 // The status lags behind the keys, so the kernel decides whether there is anything to undo.
 const EDITING: Record<string, Command> = {
   s: ({ store }) => store.skip(),
-  u: ({ store, status }) => (!inPast(status) || status.can_undo) && store.edit("undo", {}),
+  u: ({ store, status }) => (!inPast(status) || status.can_undo) && store.undo(),
   r: ({ store, status }) => !inPast(status) && store.edit("redo", {}),
   w: nextWrong,
   "/": (widget) => focusTypeahead(widget) || widget.setUi({ typing: true }),
@@ -85,7 +85,7 @@ function handle(event: KeyboardEvent, widget: Widget): boolean {
   if (isChord(event)) {
     const editsText = writing && !(inTypeahead && !(target as HTMLInputElement).value);
     if (!/^[zy]$/i.test(key) || status.replay || editsText) return false;
-    EDITING[key === "z" && !event.shiftKey ? "u" : "r"](widget);
+    EDITING[key.toLowerCase() === "z" && !event.shiftKey ? "u" : "r"](widget);
     return true;
   }
   if (writing && !(withAlt && inTypeahead)) return false;
@@ -124,7 +124,7 @@ function focusTypeahead({ root }: Widget): boolean {
 function accept(widget: Widget): void {
   const { store, status } = widget;
   const id = offered(widget);
-  if (inGame(status) && status.selected) store.look("simulate", { row: status.selected.row });
+  if (inGame(status) && status.selected) store.simulate(status.selected.row);
   else if (id !== undefined) store.answer(id);
 }
 

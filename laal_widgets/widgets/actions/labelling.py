@@ -132,6 +132,7 @@ def save(context: Context, path: str) -> None:
 
 
 def start_audit(context: Context, size: int) -> None:
+    context.state.playing = False
     _the_only_learner(context).start_audit(size)
     with context.state.changing("page"):
         context.state.selected, context.state.selection = None, []

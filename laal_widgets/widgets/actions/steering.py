@@ -106,6 +106,10 @@ def close_branch(context: Context, track: int) -> None:
     context.state.close_branch(context.state.lineup.track(track))
 
 
+def reopen_branch(context: Context) -> None:
+    context.state.reopen_branch()
+
+
 def cancel_layout(context: Context) -> None:
     context.state.positions.cancel()
 
@@ -139,6 +143,6 @@ def _playground(context: Context) -> Playground:
 
 CHANGES = (
     *(hello, resume, seek, seek_by, play, select, select_rows, set_layer, set_lead, set_mode),
-    *(set_strategy, tune, branch, close_branch, cancel_layout, change_setup),
+    *(set_strategy, tune, branch, close_branch, reopen_branch, cancel_layout, change_setup),
 )
 LOOKUPS = (code,)
