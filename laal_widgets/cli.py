@@ -10,6 +10,7 @@ import subprocess
 import sys
 import warnings
 from collections.abc import Hashable, Sequence
+from fractions import Fraction
 from importlib.metadata import version
 from pathlib import Path
 from typing import NoReturn
@@ -20,6 +21,7 @@ from laal_widgets.data.names import loose, resolve
 from laal_widgets.data.reading import read_source
 from laal_widgets.data.source import Source
 from laal_widgets.data.tables import checked_id, embeddable
+from laal_widgets.learner.target.attempts import checked_share
 from laal_widgets.learner.team.teamwork import checked_name
 
 FIRST_LESSON = "01-xor.ipynb"
@@ -39,6 +41,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
                 options.id,
                 options.embed,
                 options.annotator,
+                options.target,
             )
     except (ValueError, OSError, ImportError) as error:
         sys.stderr.write(f"laal-widgets: {error}\n")
@@ -74,6 +77,12 @@ def _parser() -> argparse.ArgumentParser:
         metavar="NAME",
         help="who answers: colleagues share the store, not a notebook",
     )
+    label.add_argument(
+        "--target",
+        metavar="SHARE",
+        type=_share,
+        help="stop asking once this share of the labels is proven right, as in 0.95 or 95%%",
+    )
     features = label.add_mutually_exclusive_group()
     features.add_argument(
         "--embed",
@@ -89,6 +98,16 @@ def _parser() -> argparse.ArgumentParser:
         help="download nothing: use TF-IDF for texts and thumbnails for images",
     )
     return parser
+
+
+def _share(text: str) -> float:
+    try:
+        number = Fraction(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+        return checked_share("the target", float(number), may_be_all=True)
+    except (ValueError, ArithmeticError):
+        raise argparse.ArgumentTypeError(
+            f"{text!r} is not a share above 0 and at most 1. Write 0.95 or 95%."
+        ) from None
 
 
 def _lessons() -> list[Path]:
@@ -117,6 +136,7 @@ def _write_labelling_notebook(
     id_column: str | None,
     embed: str | bool | None,
     annotator: str | None,
+    target: float | None,
 ) -> Path:
     annotator = checked_name(annotator)
     file = Path(os.path.abspath(file))  # noqa: PTH100 - resolve() would follow a link elsewhere
@@ -129,10 +149,14 @@ def _write_labelling_notebook(
     keywords |= {"annotator": annotator} if annotator else {}
     if not notebook.exists() and (model := _embedding(file, source, keywords, embed)):
         keywords["embed"] = model
+    if target is not None:
+        keywords["target"] = target
     if _create(notebook, _labelling_notebook(file.name, name, keywords).encode()):
         _say(f"Wrote {notebook}\nAnswers will be kept in {name}.laal, beside it.")
     else:
         _say(f"{notebook} exists already, so it is used as it is. Delete it to get a new one.")
+        if target is not None:
+            _say("--target has not changed it. Use the widget's Target tab.")
     return notebook
 
 
@@ -230,7 +254,7 @@ def _labelling_notebook(file: str, name: str, keywords: dict[str, Hashable]) -> 
         ),
         nbformat.v4.new_markdown_cell(
             "Run this at any time to write every row with its label, whether that was answered "
-            "or inferred, and its score."
+            "or inferred, and its score. With a target, a report is written beside it."
         ),
         nbformat.v4.new_code_cell(f"w.learner.export({labelled!r})"),
     ]

@@ -109,6 +109,19 @@ def test_without_a_model_tf_idf_is_used_unless_one_was_named(capsys):
     assert "uses TF-IDF instead" in capsys.readouterr().out
 
 
+@pytest.mark.parametrize("typed", ["0.933", "93.3%"])
+def test_a_target_reaches_the_store(typed):
+    assert label("tickets.csv", "--text", "body", "--target", typed) == 0
+    exec(code_cells("tickets-labelling.ipynb")[0], {})
+    assert lw.Learner("tickets.csv", text="body", store="tickets.laal").target == 0.933
+
+
+def test_a_target_of_95_is_refused(capsys):
+    with pytest.raises(SystemExit):
+        label("tickets.csv", "--target", "95")
+    assert "Write 0.95 or 95%" in capsys.readouterr().err
+
+
 def test_an_existing_notebook_is_kept(capsys, fetched):
     Path("tickets-labelling.ipynb").write_text("mine")
     assert label("tickets.csv") == 0

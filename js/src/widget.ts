@@ -12,6 +12,7 @@ import "./styles/card.css";
 import "./styles/figures.css";
 import "./styles/tools.css";
 import "./styles/team.css";
+import "./styles/target.css";
 
 export function show(model: Model, el: HTMLElement, css: string): () => void {
   const mounted = mount(el, kernelLink(model), model.get("_options") as Options, css);

@@ -13,9 +13,10 @@ from laal_widgets.data.values import shown, text_frame
 
 ANSWERED, UNKNOWN, CONFLICT = "answered", "unknown", "conflict"
 SOURCES = frozenset({ANSWERED, "inferred", UNKNOWN, CONFLICT})
-OPTIONAL = ("annotator", "conflict")
+OPTIONAL = ("probability", "annotator", "conflict")
 # Beside any of these, a label is a person's: we write none for an unknown row, nor a new row.
 NO_GUESS = frozenset({ANSWERED, UNKNOWN, ""})
+REPORT_SHEET, REPORT_TITLE = "report", "Labelling report (laal-widgets)"
 
 _FORMULA = re.compile(r"'*(\s*[=+\-@＝＋－＠]|[\t\r])")
 _HARMLESS = re.compile(r"'*\s*([+-]?(\d[\d.,]*|\.\d+)([eE][+-]?\d+)?%?|[+-]+)\s*")
@@ -43,7 +44,8 @@ def earlier_results(table: pd.DataFrame) -> list[Results]:
 
 def added_columns(table: pd.DataFrame, results: Results) -> list[Hashable]:
     """Those three, and the ones that only some exports have, which follow them."""
-    prefix, names = str(results.source).removesuffix("source"), list(table.columns)
+    prefix = str(results.source).removesuffix("source")
+    names: list[Hashable] = list(table.columns)
     optional = {prefix + name for name in OPTIONAL}
     return [*results, *takewhile(optional.__contains__, names[names.index(results.score) + 1 :])]
 

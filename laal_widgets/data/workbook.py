@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from laal_widgets.data import limits
+from laal_widgets.data.exports import REPORT_TITLE
 from laal_widgets.data.names import listed, resolve
 from laal_widgets.data.source import Reading
 from laal_widgets.data.values import Padded
@@ -38,6 +39,8 @@ def read_sheet(raw: bytes, sheet: str | int | None, reading: Reading) -> Sheet:
             "The workbook has no sheet that can be read: it may be Strict Open XML. Save it as an "
             "ordinary Excel Workbook (.xlsx) or as CSV."
         )
+    tables = {name: one for name, one in sheets.items() if one.get(1) != {0: REPORT_TITLE}}
+    sheets = tables or sheets
     reading.sheet = max(sheets, key=lambda name: sum(map(len, sheets[name].values())))
     if others := [name for name in sheets if name != reading.sheet and len(sheets[name]) > 1]:
         reading.leave_out(f"the smaller sheet {listed(others)}", "sheet=...")

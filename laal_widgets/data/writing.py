@@ -7,6 +7,7 @@ import os
 import re
 import shutil
 import uuid
+from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from laal_widgets.data.exports import disarmed
+from laal_widgets.data.exports import REPORT_SHEET, disarmed
 from laal_widgets.data.names import distinct
 from laal_widgets.data.values import Padded, is_midnight, written
 
@@ -25,6 +26,10 @@ XLSX_ROWS, XLSX_COLUMNS, XLSX_CHARACTERS = 1_048_576, 16_384, 32_767
 # A semicolon separates values in many countries' spreadsheets, whatever the file's own does.
 _NEEDS_QUOTES = {sep: re.compile(f'[{sep};"\r\n]') for sep in ",\t"}
 _NOT_XML = re.compile("[\0-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+
+
+class Share(float):
+    """A worksheet shows it as a percentage."""
 
 
 def write_table(frame: pd.DataFrame, path: str | PathLike[str], *, verbatim: bool = False) -> None:
@@ -52,8 +57,13 @@ def write_file(contents: bytes, path: str | PathLike[str]) -> None:
             draft.unlink()
 
 
-def table_bytes(frame: pd.DataFrame, suffix: str, *, verbatim: bool = False) -> bytes:
-    """`frame` as a file's contents. `verbatim` leaves CSV cells that look like formulas alone."""
+def table_bytes(
+    frame: pd.DataFrame, suffix: str, *, verbatim: bool = False, report: Sequence[list[Any]] = ()
+) -> bytes:
+    """`frame` as a file's contents. `verbatim` leaves CSV cells that look like formulas alone.
+
+    A workbook gets the rows of `report` on a second sheet.
+    """
     suffix = "." + suffix.lower().removeprefix(".")
     if suffix not in SUFFIXES:
         raise ValueError(f"Can't write {suffix!r} files. Use one of {', '.join(SUFFIXES)}.")
@@ -61,7 +71,7 @@ def table_bytes(frame: pd.DataFrame, suffix: str, *, verbatim: bool = False) -> 
         return _parquet(frame)
     frame = _with_index_as_columns(frame)
     if suffix == ".xlsx":
-        return _xlsx(frame)
+        return _xlsx(frame, report)
     return _delimited(frame, "\t" if suffix == ".tsv" else ",", verbatim)
 
 
@@ -115,7 +125,7 @@ def _in_one_format(values: list[Any]) -> list[Any]:
     return [text(value) if isinstance(value, datetime.date) else value for value in values]
 
 
-def _xlsx(frame: pd.DataFrame) -> bytes:
+def _xlsx(frame: pd.DataFrame, report: Sequence[list[Any]]) -> bytes:
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
 
@@ -140,6 +150,9 @@ def _xlsx(frame: pd.DataFrame) -> bytes:
         if isinstance(value, Padded):
             made = WriteOnlyCell(sheet, int(value))
             made.number_format = "0" * value.digits
+        elif isinstance(value, Share):
+            made = WriteOnlyCell(sheet, float(value))
+            made.number_format = "0.0%"
         elif isinstance(value, str | float):
             # openpyxl would make a formula of =1+1 and an error of #N/A, and cut a float's digits.
             made = WriteOnlyCell(sheet, str(value).removesuffix(".0" * isinstance(value, float)))
@@ -150,6 +163,11 @@ def _xlsx(frame: pd.DataFrame) -> bytes:
 
     for cells in zip(*columns, strict=True):
         sheet.append([cell(value) for value in cells])
+    if report:
+        sheet = book.create_sheet(REPORT_SHEET)
+        sheet.column_dimensions["A"].width, sheet.column_dimensions["B"].width = 36, 20
+        for line in report:
+            sheet.append([cell(_xlsx_value(value)) for value in line])
     buffer = io.BytesIO()
     book.save(buffer)
     return buffer.getvalue()

@@ -24,6 +24,8 @@ Kind: TypeAlias = Literal[
     "given",
     "join",
     "describe",
+    "target",
+    "proof",
 ]
 
 # The events that change the answers, and so count as steps of the timeline.
@@ -58,6 +60,10 @@ class Event:
     """For a step without its note, the strategy that it was taken under. For a switch, both."""
     notes: Sequence[tuple[int, str, Mapping[str, Any]]] = ()
     """Notes computed since the last event, each after the id of its step."""
+    checks: tuple[int, ...] = ()
+    """Those of an answer's rows that were asked as blind checks."""
+    proof: Mapping[str, Any] = field(default_factory=dict)
+    """A target and its confidence, or all that an attempt to prove it has frozen."""
     replaces: tuple[int, ...] = ()
     """For an answer that was set aside and is attached again, the lost row that it was on."""
     since: tuple[int, ...] = ()

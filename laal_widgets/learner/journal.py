@@ -29,6 +29,8 @@ class Journal:
         self.undone: list[Event] = []
         self.switches: list[Event] = []
         """The changes of strategy. Undo passes over them."""
+        self.proofs: tuple[Event, ...] = ()
+        """The targets and the attempts to prove them. Undo passes over these too."""
         self.state = State()
         self._notes: dict[int, Note] = {}
         self._unstored_notes: list[int] = []
@@ -146,7 +148,7 @@ class Journal:
 
         def blank(event: Event) -> Event:
             if event.kind not in STEP_KINDS:
-                return replace(event, notes=())
+                return replace(event, notes=(), proof={})
             event = self._noted(event)
             answers = counts.get(event.id, event.before.get("answers", len(self.state.answers)))
             phase = event.phase or ("given" if event.kind == "answer" else "")
@@ -181,7 +183,7 @@ class Journal:
         with suppress(StoreError):
             news = self._news()
         whole = vars(Journal([*self.events, *news]))
-        derived = ("events", "start", "active", "undone", "switches", "state", "_is_torn")
+        derived = ("events", "start", "active", "undone", "switches", "proofs", "state", "_is_torn")
         self._notes |= whole["_notes"]
         vars(self).update({name: whole[name] for name in derived})
 
@@ -193,6 +195,8 @@ class Journal:
             )
             if event.kind == "strategy":
                 self.switches.append(event)
+            elif event.kind in ("target", "proof"):
+                self.proofs += (event,)
             elif event.kind == "start":
                 self.start, stale = event, True
             elif event.kind == "undo":

@@ -27,7 +27,12 @@ from laal_widgets.learner.labels import Label, plain_label
 from laal_widgets.learner.run import Run
 from laal_widgets.learner.snapshot import Snapshot
 from laal_widgets.learner.store import Store
+from laal_widgets.learner.target import asking, checks, paper
+from laal_widgets.learner.target.audit_size import suggested_size
+from laal_widgets.learner.target.evidence import certified
 from laal_widgets.learner.target.foresight import probabilities
+from laal_widgets.learner.target.report import report_of
+from laal_widgets.learner.target.targeting import Targeting, checked_goal
 from laal_widgets.learner.task import Task
 from laal_widgets.learner.team import disputes, teamwork
 from laal_widgets.learner.team.teamwork import Teamwork
@@ -39,7 +44,7 @@ class DataChangedWarning(UserWarning):
     """A widget shows this notice itself, and so silences the warning."""
 
 
-class Learner(Teamwork):
+class Learner(Targeting, Teamwork):
     """Ask which row to label, tell it the label, and get a label for every other row.
 
     Args:
@@ -55,6 +60,9 @@ class Learner(Teamwork):
         seed: The same seed and answers give the same run.
         pool: The rows that may be asked, as positions or as a boolean for each row.
         id: The column that identifies the rows, in place of the guess. The store follows it.
+        target: The share of all rows whose label must be right. `ask` then mixes in blind checks,
+            and returns None once `certificate` proves it. The store keeps it.
+        confidence: How sure that proof must be: 0.95, unless the store has another.
         annotator: Who answers. People who share a store get different questions.
         overlap: The share of a colleague's questions that this person gets too.
         text, images, columns, features, embed, metric: How a table becomes features; see
@@ -74,6 +82,8 @@ class Learner(Teamwork):
         seed: int = 0,
         pool: Any = None,
         id: Any = None,
+        target: float | None = None,
+        confidence: float | None = None,
         annotator: str | None = None,
         overlap: float = 0.1,
         text: Any = None,
@@ -83,7 +93,7 @@ class Learner(Teamwork):
         embed: Any = None,
         metric: Metric | None = None,
     ) -> None:
-        method = resolve(strategy)
+        method, goal = resolve(strategy), checked_goal(target, confidence)
         require_count("seed", seed, least=0)
         person = teamwork.checked_name(annotator), teamwork.checked_overlap(overlap)
         reserved = [name for name in (labels, truth) if given.is_column_name(name)]
@@ -116,6 +126,7 @@ class Learner(Teamwork):
         journal, notice = opening.open_journal(store, task, start, known is not None)
         self._run = Run(teamwork.joined(task, journal, *person), journal, method)
         self._run.notice = notice
+        self._aim_from_the_start(*goal)
         if notice:
             warnings.warn(notice, DataChangedWarning, stacklevel=2)
 
@@ -126,7 +137,7 @@ class Learner(Teamwork):
     def ask_many(self, b: int) -> list[Query]:
         """Up to `b` rows to label at once. With a built-in strategy, `ask()`'s is first."""
         require_count("b", b, least=0)
-        return self._current.queries(b)
+        return asking.queries(self._current, b)
 
     def tell(self, row: int, label: Any) -> None:
         """Answer any row, or correct it. With a store, this returns once the answer is on disk.
@@ -148,7 +159,7 @@ class Learner(Teamwork):
             labels = run.journal.caught_up(labels)
             for label in labels if run.task.closed_classes else ():
                 self._require_class(label)
-            run.take_step(disputes.settling(run, Event("answer", rows, labels)))
+            run.take_step(disputes.settling(run, checks.marked(Event("answer", rows, labels), run)))
 
     def skip(self, row: int) -> None:
         """Don't ask this row again. It still gets an inferred label, and can still be told."""
@@ -270,16 +281,16 @@ class Learner(Teamwork):
 
     def predict(self) -> NDArray[np.object_]:
         """A label for each row, None where no label reaches."""
-        snapshot = self._current.snapshot()
+        snapshot = certified(self._current.snapshot())
         return tables.named(snapshot.state.classes, snapshot.predicted)
 
     def predict_proba(self) -> Floats:
         """(n, classes) probabilities, calibrated on guesses that were made before their answers."""
-        return probabilities(self._current.snapshot())
+        return probabilities(certified(self._current.snapshot()))
 
     def to_frame(self) -> pd.DataFrame:
         """`label`, `source` and `score` (agreement from 0 to 1, no probability) for each row."""
-        return tables.results(self._current.snapshot())
+        return tables.results(certified(self._current.snapshot()))
 
     def export(
         self, path: str | PathLike[str] | None = None, *, verbatim: bool = False
@@ -287,12 +298,15 @@ class Learner(Teamwork):
         """The original rows with `to_frame`'s columns, also written to `path` if one is given.
 
         In CSV, text that a spreadsheet would run as a formula gets a leading apostrophe, unless
-        `verbatim` is set.
+        `verbatim` is set. With a target, its report goes on a second sheet of a workbook, and
+        beside any other file as NAME-report.html. A path that ends in .html gets the report alone.
         """
         snapshot = _for_export(self._run)
         if path is not None:
             refuse_own_files(self, path)
             write_file(_file_of(snapshot, Path(path).suffix, verbatim), path)
+            if Path(path).suffix.lower() not in (".html", ".xlsx"):
+                paper.write_beside(path, report_of(snapshot))
         return tables.labelled_rows(snapshot)
 
     def set_aside(self) -> pd.DataFrame:
@@ -323,10 +337,14 @@ class Learner(Teamwork):
         """The latest audit: the rows it still needs, and its estimate so far."""
         return assess(self._current.moment().state)
 
-    def start_audit(self, size: int = 100) -> Audit:
-        """Freeze the inferred labels and draw `size` of them. `tell` each of `audit.pending`."""
-        require_count("size", size)
+    def start_audit(self, size: int | None = 100) -> Audit:
+        """Freeze the inferred labels and draw `size` of them. `tell` each of `audit.pending`.
+
+        With None, the size is what it should take to show the target, or else a close estimate.
+        """
         run = self._run
+        size = suggested_size(run.snapshot()) if size is None else size
+        require_count("size", size)
         while True:
             snapshot = run.snapshot()
             with run.changing():
@@ -436,9 +454,14 @@ def refuse_own_files(learner: Learner, path: str | PathLike[str]) -> None:
 
 def _for_export(run: Run) -> Snapshot:
     teamwork.take_in_others(run)
-    return run.snapshot()
+    return certified(run.snapshot())
 
 
 def _file_of(snapshot: Snapshot, suffix: str, verbatim: bool) -> bytes:
-    as_text = suffix.lower().removeprefix(".") in ("csv", "tsv")
-    return table_bytes(tables.labelled_rows(snapshot, as_text), suffix, verbatim=verbatim)
+    kind, report = suffix.lower().removeprefix("."), report_of(snapshot)
+    if kind == "html" and report:
+        return paper.page(report)
+    rows = tables.labelled_rows(snapshot, as_text=kind in ("csv", "tsv"))
+    return table_bytes(
+        rows, suffix, verbatim=verbatim, report=paper.sheet(report) if report else ()
+    )

@@ -23,6 +23,8 @@ class Moment:
     strategy: Strategy
     previous: Traces | None
     """The traces before the last step, or None while they are still to be computed."""
+    proofs: tuple[Event, ...] = ()
+    """The journal's. The past has none."""
 
     def is_same(self, other: "Moment") -> bool:
         return self.state.digest == other.state.digest and self.strategy is other.strategy

@@ -28,6 +28,8 @@ class Run:
         self.lock = threading.RLock()
         self.notice: str | None = None
         """How the data has changed since the store last saw it."""
+        self.offered: set[int] = set()
+        """The rows that were handed out as blind checks."""
         self._eras: list[tuple[int, Strategy]] = [(0, strategy)]
         """Each strategy, with the id of the last event before it came into use."""
         self._taken_under: dict[int, Strategy] = {}
@@ -112,7 +114,8 @@ class Run:
                 return self._moment_of(self.journal.state_at(step), self.strategy_at(step))
             version = len(self.journal.events)
             if self._present is None or self._present[0] != version:
-                self._present = version, self._moment_of(self.state.copy(), self.strategy)
+                now = Moment(self.task, self.state.copy(), self.strategy, None, self.journal.proofs)
+                self._present = version, now
             self._present = version, self._with_previous(self._present[1])
             return self._present[1]
 

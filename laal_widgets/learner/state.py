@@ -58,6 +58,8 @@ class State:
     digest: bytes = b""
     """Alike for states that the same actions led to."""
     audit: AuditSample | None = None
+    renames: list[tuple[Label, Label, bool]] = field(default_factory=list)
+    """The old name, the new one, and whether that merged two classes."""
     aside: dict[int, Answer] = field(default_factory=dict)
     """The answers whose rows can't be found, by the negative rows that stand for those."""
     team: list[str] = field(default_factory=list)
@@ -251,6 +253,7 @@ class State:
         source, target = self.number(old), self.number(new)
         if source is None or source == target:
             return
+        self.renames.append((old, new, target is not None))
         if target is None:
             self.classes[source] = new
         else:

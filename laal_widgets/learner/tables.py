@@ -14,6 +14,7 @@ from laal_widgets.learner.labels import Label
 from laal_widgets.learner.moment import Moment
 from laal_widgets.learner.review import doubtful_answers
 from laal_widgets.learner.snapshot import Measures, Snapshot
+from laal_widgets.learner.target.columns import target_columns
 from laal_widgets.learner.team import disputes
 from laal_widgets.strategies.protocol import agreement
 
@@ -31,11 +32,13 @@ def history(moment: Moment, notes: Sequence[Note], present: Measures) -> pd.Data
     steps = np.array([answer.step for _, answer in given], dtype=int)
     labels = named(state.classes, [answer.number for _, answer in given])
     phases = np.array(["given", *(note.phase or None for note in notes)], dtype=object)
+    checked = {row for step in moment.state.steps for row in step.checks}
+    is_check = np.array([row in checked for row, _ in given], dtype=bool)
     frame = pd.DataFrame(
         {
             "row": np.array([row for row, _ in given], dtype=np.intp),
             "label": pd.Series(labels, dtype=object),
-            "phase": pd.Series(phases[steps], dtype=object),
+            "phase": pd.Series(np.where(is_check, "check", phases[steps]), dtype=object),
             "step": steps,
         }
     )
@@ -56,6 +59,7 @@ def results(snapshot: Snapshot) -> pd.DataFrame:
     source[snapshot.state.disputed] = CONFLICT
     label = pd.Series(named(snapshot.state.classes, predicted), dtype=object)
     frame = pd.DataFrame({"label": label, "source": source, "score": score})
+    frame = frame.assign(**target_columns(snapshot, score))
     frame = frame.assign(**disputes.export_columns(snapshot.state, len(frame)))
     return frame.set_axis(snapshot.task.dataset.index)
 

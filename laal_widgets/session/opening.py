@@ -12,7 +12,7 @@ from laal_widgets.session.track import Track
 from laal_widgets.strategies.registry import StrategyLike, resolve, title_of
 
 TOOLS = (
-    *("answers", "find", "batch", "classes", "audit", "team", "data", "export"),
+    *("answers", "find", "batch", "classes", "audit", "target", "team", "data", "export"),
     *("inspect", "diffusion", "parameters", "sigma", "branch"),
 )
 CONTROLS = ("strategy", "layers", "lasso", "timeline", "play", "charts", "truth", "picture")
@@ -46,6 +46,8 @@ def open_lineup(
     methods = [resolve(one) for one in (["laal", *strategies] if mode == "game" else strategies)]
     if not (mode == "game") < len(methods) <= MOST_TRACKS:
         raise ValueError(f"Give from 1 to {MOST_TRACKS - (mode == 'game')} strategies.")
+    if len(methods) > 1 and options.get("target") is not None:
+        raise ValueError("A target is for one learner. Give strategy=, not several strategies.")
     with warnings.catch_warnings():
         if shown:
             warnings.simplefilter("ignore", DataChangedWarning)

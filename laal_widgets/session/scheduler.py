@@ -10,7 +10,10 @@ from typing import NamedTuple, Protocol
 from laal_widgets.learner.engine import Engine
 from laal_widgets.learner.moment import Moment
 from laal_widgets.learner.snapshot import Snapshot
+from laal_widgets.learner.target import asking
+from laal_widgets.learner.target.outlook import Outlook
 from laal_widgets.progress import reporter
+from laal_widgets.session import pursuit
 from laal_widgets.session.interrupts import on_interrupt
 from laal_widgets.session.question import exact_result, likeliest
 from laal_widgets.session.simulation import can_simulate, simulate
@@ -49,7 +52,7 @@ class Scheduler:
         self.stopped = False
         self.progress: tuple[str, float | None] | None = None
         self.problem: Failure | None = None
-        """Why play has stopped."""
+        """Why play, or the work towards the target, has stopped."""
         self.announce_traits = announce_traits
         self._arrived = threading.Condition()
         self._requests: deque[Request] = deque()
@@ -98,6 +101,12 @@ class Scheduler:
             self._compute(*due[0])
             self._announce()
 
+    def pursue_now(self) -> None:
+        """Begin a proof that is due, so that the next query doesn't depend on the worker's pace."""
+        lead, moment = self.state.lineup.lead, self.state.lineup.moment()
+        if moment.proofs and not lead.failure(moment):
+            asking.queries(lead.run, 1)
+
     def ahead(self) -> dict[int, Snapshot]:
         """The results that are ready for the card's row, by the answer's class number."""
         lead = self.state.lineup.lead
@@ -144,6 +153,8 @@ class Scheduler:
             return self._resume_at - now
         if self.viewer and (drawing := self.viewer.next_job()):
             return drawing
+        if self.viewer and (snapshot := pursuit.due(state)):
+            return partial(self._pursue, state.lineup.lead, snapshot)
         due = self._due()
         if self._requests and (self._requests_turn or not due):
             self._requests_turn = False
@@ -175,6 +186,19 @@ class Scheduler:
         self._unnotable.pop(track.id, None)
         # Lookups get a turn after a slow result, or a long backlog would starve them.
         self._requests_turn = track.seconds > 10 * SLOW_SECONDS
+        self._announce()
+
+    def _pursue(self, track: Track, snapshot: Snapshot) -> None:
+        pursuit.note(track, snapshot)
+        self._computing = track, snapshot.moment
+        try:
+            with self.worker.abortable():
+                outlook = Outlook(snapshot)
+            pursuit.pursue(self.state, track, outlook)
+        except Exception as error:
+            self.problem = Failure.of(error)
+        finally:
+            self._computing = self.progress = None
         self._announce()
 
     def _compute(self, track: Track, moment: Moment) -> None:

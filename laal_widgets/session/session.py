@@ -202,8 +202,8 @@ class Session(traitlets.HasTraits):
         last = self._state.lineup.last_step
         if isinstance(step, bool) or not isinstance(step, Integral) or not 0 <= int(step) <= last:
             raise ValueError(f"it is a whole number from 0 to {last}, not {step!r}.")
-        if int(step) < last and self._state.audit_row() is not None:
-            raise ValueError("the past is hidden until the audit ends.")
+        if int(step) < last and self._state.blind_row() is not None:
+            raise ValueError("the past is hidden until the audit or the blind checks end.")
         return int(step)
 
     def _checked_layer(self, layer: Any) -> str:
@@ -298,6 +298,8 @@ class Session(traitlets.HasTraits):
     def _wait_for_query(self) -> None:
         if self._query_is_due():
             self._scheduler.compute_now([self._state.lineup.lead])
+        if self._scheduler.viewer is None:
+            self._scheduler.pursue_now()
         self._publish()
 
 

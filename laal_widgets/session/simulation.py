@@ -1,5 +1,6 @@
 """The simulated oracle's turn. It always answers the exact query."""
 
+from laal_widgets.learner.target import asking
 from laal_widgets.session.state import SessionState
 from laal_widgets.session.track import Track
 
@@ -25,8 +26,7 @@ def simulate(state: SessionState, picked: int | None = None) -> bool:
                 raise ValueError("Pick a point that has no answer yet.")
             rows[track] = picked
         else:
-            query = asker.run.snapshot(queries=1).query
-            rows[track] = query.row if query else None
+            rows[track] = _asked_of(asker)
     with state.changing("session"):
         unchanged = (
             one.is_same(track.run.moment()) for one, track in zip(moments, told, strict=True)
@@ -42,3 +42,8 @@ def simulate(state: SessionState, picked: int | None = None) -> bool:
             else:
                 track.learner.tell(row, label)
     return any(row is not None for row in rows.values())
+
+
+def _asked_of(track: Track) -> int | None:
+    track.run.snapshot(queries=1)  # it is kept, for the map
+    return next((query.row for query in asking.queries(track.run, 1)), None)

@@ -12,6 +12,8 @@ from laal_widgets.figures import layers
 from laal_widgets.learner.labels import Label
 from laal_widgets.learner.learner import Learner
 from laal_widgets.learner.moment import Moment
+from laal_widgets.learner.target import checks
+from laal_widgets.learner.target.evidence import is_proven
 from laal_widgets.learner.task import Task
 from laal_widgets.learner.team.sharing import awaits_opinion, own_first
 from laal_widgets.session.lineup import MOST_TRACKS, Lineup
@@ -106,12 +108,25 @@ class SessionState:
         return layers.menu(snapshots, self.task.truth is not None, self.own_layers)
 
     def audit_row(self) -> int | None:
-        """The row that a running audit needs next. While there is one, the views are blind."""
+        """The row that a running audit needs next."""
         lineup = self.lineup
         if lineup.in_past or lineup.lead.role == "branch" or lineup.whole:
             return None
         moment = lineup.moment()
         return next(iter(own_first(moment, moment.state.audit_pending())), None)
+
+    def blind_row(self) -> int | None:
+        """The card's row, if it is an audit's or a check's. The views are then blind."""
+        question = self.question()
+        return question.row if question and question.blind else None
+
+    def _next_blind_row(self) -> int | None:
+        lineup, moment = self.lineup, self.lineup.moment()
+        if (audited := self.audit_row()) is not None or lineup.whole or is_proven(moment):
+            return audited
+        if self._held and self._held[0].is_same(moment):
+            return self._held[1] if self._held[1] in lineup.lead.run.offered else None
+        return next(iter(checks.due_checks(moment, 1)), None)
 
     def question(self) -> Question | None:
         """None if nothing is left to ask, or while the answer to that is being computed."""
@@ -119,8 +134,8 @@ class SessionState:
             return self._steady.question(self.lineup, self._fresh_question)
 
     def _fresh_question(self) -> Question | None:
-        lead, moment, audited = self.lineup.lead, self.lineup.moment(), self.audit_row()
-        if audited is not None or lead.role == "player":
+        lead, moment, audited = self.lineup.lead, self.lineup.moment(), self._next_blind_row()
+        if audited is not None or lead.role == "player" or is_proven(moment):
             return None if audited is None else Question(audited, blind=True)
         exact = exact_result(lead, moment)
         held = self._held[1] if self._held and self._held[0].is_same(moment) else None
@@ -185,9 +200,11 @@ class SessionState:
             and not exact_result(self.lineup.lead, self.lineup.moment())
         ):
             self._undone_row = undone.rows[0]
+        if undone and len(undone.rows) == 1 and self._next_blind_row() != self.audit_row():
+            self.hold(undone.rows[0])  # or a check that has come due would take its place
 
     def seek(self, step: int | None) -> None:
-        if self.audit_row() is None:  # the past would show what an audit hides
+        if self.blind_row() is None:  # the past would show what a blind check hides
             self.lineup.seek(step)
 
     def set_lead(self, track: Track) -> None:

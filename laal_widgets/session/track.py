@@ -9,6 +9,7 @@ import numpy as np
 from laal_widgets.learner.learner import Learner, run_of
 from laal_widgets.learner.moment import Moment
 from laal_widgets.learner.snapshot import Measures, Snapshot
+from laal_widgets.learner.target.outlook import Estimate
 from laal_widgets.strategies.registry import title_of
 
 Role = Literal["plain", "player", "branch"]
@@ -40,6 +41,10 @@ class Track:
         """It may be a few answers behind."""
         self.seconds = 0.0
         """What a result has lately taken to compute."""
+        self.estimate: Estimate | None = None
+        """With a target. Like the result, it may be a few answers behind."""
+        self.estimated: object = None
+        """What the estimate was last sought for."""
         self._failed: tuple[Moment, Failure] | None = None
         self._newest: tuple[Moment, Measures] | None = None
 

@@ -9,7 +9,7 @@ import numpy as np
 from laal_widgets.arrays import Bools, Floats, Ints
 from laal_widgets.graph.space import Space
 
-Phase: TypeAlias = Literal["exploration", "refinement", "overlap"]
+Phase: TypeAlias = Literal["exploration", "refinement", "check", "overlap"]
 Traces: TypeAlias = Mapping[str, float | list[float]]
 
 

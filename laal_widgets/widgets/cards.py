@@ -13,6 +13,7 @@ from laal_widgets.learner.labels import Label
 from laal_widgets.learner.moment import Moment
 from laal_widgets.learner.review import nearest_answered
 from laal_widgets.learner.snapshot import Snapshot
+from laal_widgets.learner.target.checks import REASON
 from laal_widgets.learner.team.disputes import NAMELESS, answerers
 from laal_widgets.learner.team.sharing import SECOND_OPINION, awaits_opinion
 from laal_widgets.session.question import Question, likeliest
@@ -25,7 +26,6 @@ NEIGHBOURS_SHOWN = 3
 ITEMS_KEPT = 128
 LONGEST_DIFFERENCE = 300
 BADGES = {"exploration": "exploring", "refinement": "refining"}
-BLIND = "It was drawn at random, to check the inferred labels."
 STAND_IN = "The model was still catching up, so this is the best row left in its last ranking."
 
 
@@ -63,7 +63,7 @@ class Cards:
 
     def asked(self, question: Question, moment: Moment, snapshot: Snapshot | None) -> Card:
         if question.blind:
-            return self.blind(question.row, moment)._replace(reason=BLIND, exact=True)
+            return self.blind(question.row, moment)._replace(reason=REASON, exact=True, blind=True)
         moment = question.moment or moment
         if awaits_opinion(moment, question.row):
             unprompted = self.blind(question.row, moment)._replace(answer=None, opinions=[])

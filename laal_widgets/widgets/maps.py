@@ -15,7 +15,7 @@ from laal_widgets.widgets.messages import Constants, Layout, MapUpdate, Spread
 
 # The spreading of an answer is animated up to this many rows.
 MOST_ANIMATED = 50_000
-BLIND = Legend("Colours are hidden until the audit ends.")
+BLIND = Legend("Colours are hidden during blind checks.")
 
 
 class Drawn(NamedTuple):
@@ -75,14 +75,14 @@ class Maps:
 
     def _subject(self, track: Track) -> Hashable:
         state = self._state
-        if state.audit_row() is not None:
+        if state.blind_row() is not None:
             return "blind"
         return track.result and track.result.serial, state.layer, state.own_layers.get(state.layer)
 
     def _picture(self, track: Track, snapshot: Snapshot) -> Picture:
         state = self._state
         blank = np.full(snapshot.task.space.n, shading.GAP_SHADE, dtype=np.uint16)
-        if state.audit_row() is not None:
+        if state.blind_row() is not None:
             return Picture(blank, BLIND)
         try:
             return layers.draw(state.layer, snapshot, track.run, state.own_layers)

@@ -86,6 +86,8 @@ class Card(NamedTuple):
     neighbours: list[Entry]
     opinions: list[Opinion]
     """Each person's answer, where there are colleagues."""
+    blind: bool = False
+    """Whether it is an audit's or a check's, and so carries no guess."""
 
 
 class Ahead(NamedTuple):
@@ -182,6 +184,24 @@ class AuditStatus(NamedTuple):
     steps_since: int
 
 
+class Guess(NamedTuple):
+    accuracy: float
+    low: float
+    high: float
+
+
+class TargetStatus(NamedTuple):
+    target: float
+    confidence: float
+    stage: Literal["learning", "proving", "proven", "blocked"]
+    guess: Guess | None
+    left: int | None
+    checked: int
+    attempts: int
+    proven: float | None
+    """The certificate's lower bound."""
+
+
 class Progress(NamedTuple):
     text: str
     share: float | None
@@ -224,6 +244,7 @@ class Status(NamedTuple):
     """Whether a person may have to name the classes."""
     blind: bool
     audits: list[AuditStatus]
+    target: TargetStatus | None
     card: Card | None
     finished: str | None
     """Why nothing is left to ask."""

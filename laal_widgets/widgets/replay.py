@@ -112,6 +112,7 @@ def _recorded(shown: Status, whole: Moment, items: bool) -> Status:
         card=card,
         store=None,
         team=None,
+        target=None,
         notices=[],
         file_stem="",
         layout_progress=None,

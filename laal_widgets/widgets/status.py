@@ -10,6 +10,7 @@ from laal_widgets.figures.charts import chart_titles
 from laal_widgets.figures.palette import Ink
 from laal_widgets.learner.moment import Moment
 from laal_widgets.learner.snapshot import Snapshot
+from laal_widgets.learner.target.evidence import is_proven
 from laal_widgets.learner.team.sharing import awaits_opinion, own_first
 from laal_widgets.session.playground import PRESETS, Playground
 from laal_widgets.session.question import Question, exact_result, remaining_rows
@@ -18,7 +19,7 @@ from laal_widgets.session.state import SessionState
 from laal_widgets.session.track import Track
 from laal_widgets.strategies.offers import Choice, Offers, Slider
 from laal_widgets.strategies.registry import STRATEGIES, name_of, title_of
-from laal_widgets.widgets import audits
+from laal_widgets.widgets import audits, targets
 from laal_widgets.widgets import messages as m
 from laal_widgets.widgets.cards import class_names, why
 from laal_widgets.widgets.context import Context
@@ -67,6 +68,7 @@ def status(context: Context) -> m.Status:
         open_classes=task.truth is None and not task.closed_classes,
         blind=blind,
         audits=audits.statuses(moment),
+        target=targets.status(lineup.lead, moment),
         card=context.cards.asked(question, moment, snapshot) if question else None,
         finished=None if question else _why_finished(lineup.lead, moment),
         selected=selected,
@@ -101,9 +103,15 @@ def upcoming(context: Context) -> m.Upcoming | None:
     if not scheduler or not question or state.lineup.in_past or state.playing:
         return None
     lead, cards, (moment, snapshot) = state.lineup.lead, context.cards, context.newest()
-    if question.blind:
+    is_audit = state.audit_row() is not None
+    if is_audit:
         pending = own_first(moment, moment.state.audit_pending())
-        pending = [row for row in pending if row != question.row][:FALLBACK_CARDS]
+    else:
+        pending = targets.checks_after(moment, FALLBACK_CARDS + 1)
+    pending = [row for row in pending if row != question.row][:FALLBACK_CARDS]
+    if not is_audit:  # a card that is dealt blind stays so
+        lead.run.offered.update([*pending, *[question.row] * question.blind])
+    if pending or is_audit:
         blind = [cards.asked(Question(row, blind=True), moment, None) for row in pending]
         return m.Upcoming(question.row, [], blind, 0)
     exact = [
@@ -116,6 +124,7 @@ def upcoming(context: Context) -> m.Upcoming | None:
     fallback = [
         cards.asked(Question(row), moment, snapshot) for row in islice(rows, FALLBACK_CARDS)
     ]
+    lead.run.offered -= {card.row for card in (*fallback, *(ahead.card for ahead in exact))}
     hopeless = lead.seconds > PATIENCE_SECONDS + SLOW_SECONDS
     # A little longer than the kernel's own patience, which a busy kernel can't keep to.
     return m.Upcoming(
@@ -221,6 +230,8 @@ def _sharing(state: SessionState) -> str:
 
 
 def _why_finished(track: Track, moment: Moment) -> str | None:
+    if is_proven(moment):
+        return "The target is proven: nothing is left to ask."
     if track.role == "player" or not exact_result(track, moment):
         return None
     if moment.open_rows().any():

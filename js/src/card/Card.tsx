@@ -4,7 +4,8 @@ import { useState } from "preact/hooks";
 import type { Card as CardData } from "../link/protocol";
 import { count, plural } from "../state/format";
 import { useLookup, useWidget } from "../state/hooks";
-import { canAnswer, inGame, leadOf } from "../state/status";
+import { canAnswer, inAudit, inGame, leadOf } from "../state/status";
+import { Finish } from "../target/Finish";
 import { ClassPicker } from "./ClassPicker";
 import { Opinions } from "./Opinions";
 import { ClassName, EntryLine, ItemView } from "./pieces";
@@ -17,12 +18,13 @@ export function Card() {
   let subject = <p class="lw-idle">{inGame(status) ? GAME : idleText(status)}</p>;
   if (store.selection.length) subject = <Selection />;
   else if (card) subject = <Subject card={card} />;
+  else if (status.target?.stage === "proven") subject = <Finish target={status.target} />;
   const neighbours = store.selection.length ? [] : (card?.neighbours ?? []);
   return (
     <section class="lw-card" {...cardAttributes(widget)}>
       <div class="lw-subject">{subject}</div>
       {canAnswer(status) && !(status.finished && !card) && <ClassPicker shape="grid" />}
-      {status.has_items && !status.replay && (
+      {status.has_items && !status.replay && !(status.finished && !card) && (
         <div class="lw-similar">
           {status.reading && !leadOf(status).answers && (
             <p class="lw-hint">Read {status.reading}</p>
@@ -42,7 +44,7 @@ export function Card() {
 function Subject({ card }: { card: CardData }) {
   const widget = useWidget();
   const { status, shows } = widget;
-  const audit = status.blind ? status.audits.at(-1) : undefined;
+  const audit = inAudit(status) ? status.audits.at(-1) : undefined;
   const done = audit ? audit.checked + audit.skipped : 0;
   return (
     <>
@@ -54,6 +56,7 @@ function Subject({ card }: { card: CardData }) {
             Audit: {done + 1} of {done + audit.pending}
           </span>
         )}
+        {card.blind && !audit && <span class="lw-tag">Blind check</span>}
         {card.answer !== null && !card.opinions.length && (
           <span class="lw-line">
             answered <ClassName id={card.answer} />

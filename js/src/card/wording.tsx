@@ -34,6 +34,7 @@ export function cardAttributes({ store, status }: Widget) {
     "aria-label": "The row to label",
     "data-part": "card",
     "data-row": card?.row,
+    "data-blind": card?.blind,
     "data-exact": card?.exact,
     "data-spent": store.desk.isStale(status),
   };

@@ -116,6 +116,23 @@ export interface AuditStatus {
   steps_since: number;
 }
 
+export interface Guess {
+  accuracy: number;
+  low: number;
+  high: number;
+}
+
+export interface TargetStatus {
+  target: number;
+  confidence: number;
+  stage: "learning" | "proving" | "proven" | "blocked";
+  guess: Guess | null;
+  left: number | null;
+  checked: number;
+  attempts: number;
+  proven: number | null;
+}
+
 export interface Item {
   text: string | null;
   image: string | null;
@@ -155,6 +172,7 @@ export interface Card {
   bare: boolean;
   neighbours: Array<Entry>;
   opinions: Array<Opinion>;
+  blind: boolean;
 }
 
 export interface TeamStatus {
@@ -191,6 +209,7 @@ export interface Status {
   open_classes: boolean;
   blind: boolean;
   audits: Array<AuditStatus>;
+  target: TargetStatus | null;
   card: Card | null;
   finished: string | null;
   selected: Card | null;
@@ -478,6 +497,7 @@ export interface Changes {
   rename_class: { args: { id: number; name: string }; result: null };
   remove_class: { args: { id: number }; result: null };
   end_audit: { args: Record<string, never>; result: null };
+  set_target: { args: { target: number | null; confidence: number }; result: null };
   save: { args: { path: string }; result: null };
   hello: { args: Record<string, never>; result: null };
   resume: { args: Record<string, never>; result: null };
@@ -510,10 +530,11 @@ export interface Lookups {
   team: { args: Record<string, never>; result: TeamReport };
   start_audit: { args: { size: number }; result: null };
   simulate: { args: { row?: number | null }; result: null };
+  audit_size: { args: Record<string, never>; result: number };
   mistakes: { args: { page: number; text: string; only: number | null }; result: Listing };
   set_aside: { args: Record<string, never>; result: Array<SetAside> };
   batch: { args: { size: number }; result: Array<Card> };
-  download: { args: { kind: "csv" | "xlsx" | "parquet" | "png" | "gif" | "html"; theme: "light" | "dark"; items: boolean; view: "teach" | "label" | "debug"; hidden: Array<string> }; result: Uint8Array };
+  download: { args: { kind: "csv" | "xlsx" | "parquet" | "report" | "png" | "gif" | "html"; theme: "light" | "dark"; items: boolean; view: "teach" | "label" | "debug"; hidden: Array<string> }; result: Uint8Array };
   chart: { args: { track: number; name: string }; result: ChartSpec | null };
   borders: { args: Record<string, never>; result: Uint16Array };
   edges: { args: { track: number }; result: Edges };

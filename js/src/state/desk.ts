@@ -37,7 +37,12 @@ export class Desk {
   take(before: Status, status: Status): void {
     const { behind, failure } = leadOf(status);
     const awaited =
-      !status.card && behind && !failure && !status.stopped && before.version === status.version;
+      !status.card &&
+      !status.finished &&
+      behind &&
+      !failure &&
+      !status.stopped &&
+      before.version === status.version;
     this.lingering = awaited ? (this.local ?? before.card ?? this.lingering) : null;
     if (before.version !== status.version) this.forgetUpcoming();
   }

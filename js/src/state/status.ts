@@ -9,8 +9,10 @@ export const inPast = (status: Status): boolean => status.step < status.steps.le
 
 export const inGame = (status: Status): boolean => leadOf(status).role === "player";
 
+export const inAudit = (status: Status): boolean => status.blind && !!status.audits.at(-1)?.pending;
+
 export const canPlay = (status: Status): boolean =>
-  !status.blind && (status.replay || inPast(status) || (status.has_truth && !inGame(status)));
+  !inAudit(status) && (status.replay || inPast(status) || (status.has_truth && !inGame(status)));
 
 export const canAnswer = (status: Status): boolean =>
   !status.replay && !inGame(status) && (!inPast(status) || status.past_branches);

@@ -2,14 +2,20 @@ import { useEffect, useState } from "preact/hooks";
 import { Select } from "../controls";
 import type { AuditStatus } from "../link/protocol";
 import { count, percent, plural } from "../state/format";
-import { useWidget } from "../state/hooks";
+import { useLookup, useWidget } from "../state/hooks";
 import { leadOf } from "../state/status";
 
-const SIZES = [20, 50, 100, 200, 400].map((size) => [String(size), `${size} rows`] as const);
+const SIZES = [20, 50, 100, 200, 400];
 
 export function Audit() {
   const { store, status, setUi, root } = useWidget();
-  const [size, setSize] = useState(100);
+  const [chosen, setSize] = useState<number>();
+  const suggested = useLookup(
+    "audit_size",
+    status.blind || leadOf(status).reached === null ? null : {},
+  );
+  const size = chosen ?? suggested ?? 100;
+  const sizes = [...new Set([...SIZES, size, suggested ?? size])].sort((one, other) => one - other);
   const { audits, recent_flips: recentFlips } = status;
   const audit = audits.at(-1);
   const lead = leadOf(status);
@@ -52,7 +58,10 @@ export function Audit() {
           <Select
             label="Audit size"
             value={String(size)}
-            options={SIZES}
+            options={sizes.map((one) => [
+              String(one),
+              `${one} rows${one === suggested ? " (suggested)" : ""}`,
+            ])}
             onChoose={(to) => setSize(+to)}
           />
           <button

@@ -9,7 +9,7 @@ import type { Options, TrackStatus } from "../link/protocol";
 import { DrawingPad } from "../playground/DrawingPad";
 import { Setup } from "../playground/SetupBar";
 import { useWidget, type Widget } from "../state/hooks";
-import { inGame, leadOf, letterOf, titleOf } from "../state/status";
+import { inAudit, inGame, leadOf, letterOf, titleOf } from "../state/status";
 import { Answers, Find } from "./Answers";
 import { Audit } from "./Audit";
 import { Batch } from "./Batch";
@@ -23,6 +23,7 @@ import { Keys } from "./Keys";
 import { Layers } from "./Layers";
 import { Parameters } from "./Parameters";
 import { SetAside } from "./SetAside";
+import { Target } from "./Target";
 import { Team } from "./Team";
 
 export interface Tool {
@@ -79,6 +80,13 @@ const TOOLS: Tool[] = [
     suits: (widget) => labelling(widget) && widget.status.tracks.length < 2,
   },
   {
+    name: "target",
+    title: "Target",
+    Panel: Target,
+    tab: "label",
+    suits: (widget) => labelling(widget) && widget.status.tracks.length < 2,
+  },
+  {
     name: "data",
     title: "Data",
     Panel: Data,
@@ -102,7 +110,7 @@ const TOOLS: Tool[] = [
 export function toolsOf(widget: Widget): Tool[] {
   const { status, ui, shows } = widget;
   const offered = ({ name, suits, fits }: Tool) =>
-    status.blind
+    inAudit(status)
       ? name === "audit"
       : shows(name) && (suits?.(widget) ?? true) && (!fits || status.tracks.some(fits));
   const own = ui.panels.map((panel) => ({
@@ -113,13 +121,17 @@ export function toolsOf(widget: Widget): Tool[] {
   return [...TOOLS.filter(offered), ...own];
 }
 
+/** A check closes the tools that could show a guess. Their tabs stay, so that nothing jumps. */
+export const isUsable = ({ status }: Widget, { name, own }: Tool): boolean =>
+  !status.blind || inAudit(status) || !!own || ["target", "export"].includes(name);
+
 /** An audit keeps its tool open, and the debugging view always has one. */
 export function openTool(widget: Widget): Tool | undefined {
   const { status, ui } = widget;
-  const tools = toolsOf(widget);
+  const tools = toolsOf(widget).filter((tool) => isUsable(widget, tool));
   const named = (name: string | null) => tools.find((tool) => tool.name === name);
   const standing = ui.view === "debug" ? tools.find(({ tab }) => tab === "debug") : undefined;
-  return (status.blind ? named("audit") : named(ui.tool)) ?? standing;
+  return (inAudit(status) ? named("audit") : named(ui.tool)) ?? standing;
 }
 
 export function Tabs() {
@@ -130,20 +142,21 @@ export function Tabs() {
     <nav class="lw-tabs" aria-label="Tools">
       {toolsOf(widget)
         .filter(({ name, tab, own }) => tab === ui.view || own || name === open?.name)
-        .map(({ name, title }) => (
+        .map((tool) => (
           <button
             type="button"
-            key={name}
-            aria-pressed={name === open?.name}
+            key={tool.name}
+            aria-pressed={tool.name === open?.name}
+            disabled={!isUsable(widget, tool)}
             onClick={(event) => {
               setUi({
-                tool: name === open?.name && ui.view !== "debug" ? null : name,
+                tool: tool.name === open?.name && ui.view !== "debug" ? null : tool.name,
                 picker: null,
               });
               if (event.detail) root.focus({ preventScroll: true });
             }}
           >
-            {title}
+            {tool.title}
           </button>
         ))}
     </nav>
@@ -182,7 +195,7 @@ export function Drawer({ tool, tabs }: { tool: Tool; tabs?: ComponentChildren })
             />
           )}
           <span class="lw-grow" />
-          {!tabs && !status.blind && (
+          {!tabs && !inAudit(status) && (
             <IconButton
               icon="close"
               label={`Close ${tool.title}`}

@@ -3,7 +3,7 @@
 import { IconButton, Segmented } from "../controls";
 import type { Options } from "../link/protocol";
 import { useWidget } from "../state/hooks";
-import { toolsOf } from "../tools/Drawer";
+import { isUsable, toolsOf } from "../tools/Drawer";
 import { SaveStatus } from "./SaveStatus";
 
 const VIEWS = [
@@ -40,7 +40,7 @@ function Menu() {
   const { store, status, shared, layout, ui, setUi, shows, root } = widget;
   const plain = status.tracks.filter(({ role }) => role === "plain").length;
   const canRace = plain > 1 && status.has_truth && status.mode !== "game" && !status.replay;
-  const tools = toolsOf(widget);
+  const tools = toolsOf(widget).filter((tool) => isUsable(widget, tool));
   const done = (changes: object) => {
     setUi({ ...changes, menu: false });
     root.focus({ preventScroll: true });

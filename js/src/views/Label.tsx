@@ -5,6 +5,8 @@ import { MapView } from "../map/MapView";
 import { count, percent, plural } from "../state/format";
 import { useWidget } from "../state/hooks";
 import { inPast, leadOf } from "../state/status";
+import { Gauge } from "../target/Gauge";
+import { progressFacts } from "../target/wording";
 import { Timeline } from "../timeline/Timeline";
 import { Drawer, openTool, Tabs } from "../tools/Drawer";
 import { Whose } from "../tools/Team";
@@ -40,7 +42,10 @@ export function Label() {
           <MapView track={lead} />
           <Legend tracks={[lead]} />
           {tool && !batch && <Drawer tool={tool} />}
-          {(!tool || batch) && shows("charts") && <Figure track={lead} first={first} />}
+          {(!tool || batch) && status.target && <Gauge target={status.target} />}
+          {(!tool || batch) && !status.target && shows("charts") && (
+            <Figure track={lead} first={first} />
+          )}
         </div>
       </div>
       {(status.has_truth || status.replay || inPast(status)) && <Timeline />}
@@ -67,9 +72,10 @@ function ProgressLine() {
     const since = audit.steps_since ? `, ${plural(audit.steps_since, "step")} ago` : "";
     facts.push(`audit: ${percent(audit.accuracy)} right (${range})${since}`);
   }
+  const told = status.target ? progressFacts(status.target) : facts;
   return (
     <p class="lw-progress lw-name lw-grow">
-      <b>{plural(lead.answers, "answer")}</b> · {facts.join(" · ")}
+      <b>{plural(lead.answers, "answer")}</b> · {told.join(" · ")}
       {status.sharing && ` · ${status.sharing}`}
     </p>
   );

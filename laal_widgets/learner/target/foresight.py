@@ -15,7 +15,8 @@ from laal_widgets.arrays import Bools, Floats, Ints
 from laal_widgets.learner.engine import checked_belief
 from laal_widgets.learner.moment import Moment
 from laal_widgets.learner.snapshot import Snapshot
-from laal_widgets.proof.calibration import Calibration, signs
+from laal_widgets.learner.target.checks import blind_rows
+from laal_widgets.proof.calibration import TIE_BREAK, Calibration, signs
 from laal_widgets.strategies.protocol import Problem, Strategy, best_classes, margins
 
 FIRST_BLOCK = 4
@@ -24,7 +25,9 @@ GROWTH = 1.15
 BLOCKS = 12
 FADING = 0.9
 # A strategy knows more than these guesses did, so what it picks is wrong up to this much oftener.
-EXCESS = 0.2
+EXCESS = 0.17
+# Picks that outrank this share of the rows, on average, have all of that excess.
+SINGLED_OUT = 0.75
 MOST_KEPT = 3 * BLOCKS
 
 
@@ -37,12 +40,14 @@ class Foresight(NamedTuple):
     weights: Floats
     ranks: Floats
     """The share of all rows that were surer than this one."""
+    is_check: Bools
 
     def calibration(self, moment: Moment) -> Calibration:
         counts = np.bincount(moment.labels, minlength=len(moment.state.classes)).astype(float)
         # Answers to rows that were picked at random rank in the middle, and have no excess.
-        selectivity = max(2 * float(self.ranks.mean()) - 1, 0) if len(self.ranks) else 0
-        excess = np.full(len(self.rows), EXCESS * selectivity)
+        ranks = self.ranks[~self.is_check]
+        selectivity = np.interp(ranks.mean(), (0.5, SINGLED_OUT), (0, 1)) if len(ranks) else 0
+        excess = np.where(self.is_check, 0, EXCESS * selectivity)
         return Calibration.fitted(self.signs, self.wrong, self.weights, excess, counts)
 
 
@@ -72,6 +77,12 @@ def probabilities(snapshot: Snapshot) -> Floats:
     """(n, classes) for the data's own rows. An answer is certain."""
     moment, belief = snapshot.moment, snapshot.belief
     result = calibration_of(moment).probabilities(belief.scores, belief.evidence)
+    if result.size:  # a certified label that the classifier has since come to doubt draws level
+        best = result.argmax(axis=1)
+        rows = np.flatnonzero((snapshot.predicted >= 0) & (snapshot.predicted != best))
+        ours, theirs = (rows, snapshot.predicted[rows]), (rows, best[rows])
+        level = (result[ours] + result[theirs]) / 2
+        result[ours], result[theirs] = level + TIE_BREAK, level - TIE_BREAK
     result[moment.rows] = 0
     result[moment.rows, moment.labels] = 1
     return result
@@ -83,24 +94,28 @@ def foresight(moment: Moment) -> Foresight:
     ends = [FIRST_BLOCK]
     while ends[-1] < len(rows):
         ends.append(math.ceil(ends[-1] * GROWTH))
-    parts = [Foresight(rows[:0], np.empty((0, 3)), np.empty(0, dtype=bool), *np.empty((2, 0)))]
+    nothing, blind = np.empty(0, dtype=bool), blind_rows(moment)
+    parts = [Foresight(rows[:0], np.empty((0, 3)), nothing, np.empty(0), np.empty(0), nothing)]
     for start, end in pairwise(ends[-BLOCKS - 1 :]):
         block = start + np.argsort(rows[start:end])
         is_whole = end < len(rows)
         guesses = _guesses(moment, rows[:start], labels[:start], rows[block], is_whole)
-        made = guesses.classes >= 0
         weight = FADING ** math.log(len(rows) / min(end, len(rows)), GROWTH)
-        wrong = (guesses.classes != labels[block])[made]
-        weights = np.full(len(wrong), weight)
-        parts.append(
-            Foresight(guesses.rows[made], guesses.signs[made], wrong, weights, guesses.ranks[made])
+        part = Foresight(
+            rows=guesses.rows,
+            signs=guesses.signs,
+            wrong=guesses.classes != labels[block],
+            weights=np.full(len(block), weight),
+            ranks=guesses.ranks,
+            is_check=np.isin(guesses.rows, blind),
         )
-    return Foresight(*(np.concatenate(field) for field in zip(*parts, strict=True)))
+        parts.append(Foresight._make(field[guesses.classes >= 0] for field in part))
+    return Foresight._make(np.concatenate(field) for field in zip(*parts, strict=True))
 
 
 def _order(moment: Moment) -> Ints:
     """By step, and at random within one: labels that come together are often sorted by class."""
-    steps = [answer.step for answer in moment.state.answers.values()]
+    steps = np.array([answer.step for answer in moment.state.answers.values()])
     lots = np.random.default_rng(moment.task.seed).random(len(steps))
     return np.lexsort((lots, steps))
 

@@ -17,7 +17,7 @@ from laal_widgets.learner.labels import key
 from laal_widgets.learner.run import Run
 from laal_widgets.learner.store import Store
 
-# The rest, such as audits and switches of strategy, belong to the run that they were made in.
+# The rest, such as audits, proofs and switches of strategy, belong to the run they were made in.
 CARRIED = STEP_KINDS | {"skip", "add_class", "remove_class", "describe", "join"}
 
 
@@ -106,6 +106,7 @@ def _unseen(ours: Journal, theirs: Copy) -> Iterator[Event]:
                 labels=tuple(event.labels[i] for i in kept if event.labels),
                 replaces=(),
                 settles=tuple(row for row in event.settles if row >= 0),
+                checks=tuple(row for row in event.checks if row >= 0),
                 uid=f"{event.origin}+{len(parts)}" if parts else event.origin,
                 merged=event.merged or theirs.store.time_of(event),
             )

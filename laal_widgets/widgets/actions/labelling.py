@@ -3,6 +3,7 @@
 from laal_widgets.learner.events import Event
 from laal_widgets.learner.labels import Label
 from laal_widgets.learner.learner import Learner, run_of
+from laal_widgets.learner.target.targeting import aim, checked_goal
 from laal_widgets.learner.team.disputes import retraction
 from laal_widgets.session import simulation
 from laal_widgets.widgets.cards import class_names
@@ -127,6 +128,14 @@ def end_audit(context: Context) -> None:
     _the_only_learner(context).end_audit()
 
 
+def set_target(context: Context, target: float | None, confidence: float) -> None:
+    learner = _the_only_learner(context, "A target is for")
+    if target is None:
+        learner.target = None
+    else:
+        aim(run_of(learner), *checked_goal(target, confidence))
+
+
 def save(context: Context, path: str) -> None:
     context.state.lineup.told[0].learner.save(path)
 
@@ -143,10 +152,10 @@ def simulate(context: Context, row: int | None = None) -> None:
     simulation.simulate(context.state, row)
 
 
-def _the_only_learner(context: Context) -> Learner:
+def _the_only_learner(context: Context, who: str = "An audit judges") -> Learner:
     context.state.require_present()
     if len(context.state.lineup.tracks) > 1:
-        raise ValueError("An audit judges one learner. Open it alone, with lw.explore(learner).")
+        raise ValueError(f"{who} one learner. Open it alone, with lw.explore(learner).")
     return context.state.lineup.lead.learner
 
 
@@ -154,6 +163,6 @@ MOVING_ON = frozenset({"answer", "answer_selection", "skip", "retract", "settle"
 """After these a person expects the next card at once."""
 CHANGES = (
     *(answer, answer_selection, skip, hold, retract, attach, undo, redo),
-    *(add_class, rename_class, remove_class, end_audit, save),
+    *(add_class, rename_class, remove_class, end_audit, set_target, save),
 )
 JOBS = (start_audit, simulate)

@@ -6,9 +6,10 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from laal_widgets.arrays import Bools
-from laal_widgets.data.writing import table_bytes
 from laal_widgets.figures.palette import Theme
+from laal_widgets.learner.learner import export_bytes
 from laal_widgets.learner.review import doubtful_answers
+from laal_widgets.learner.target.audit_size import suggested_size
 from laal_widgets.session.question import Question
 from laal_widgets.strategies.protocol import agreement, margins
 from laal_widgets.strategies.standing import Standing, standing
@@ -129,6 +130,10 @@ def set_aside(context: Context) -> list[SetAside]:
     ]
 
 
+def audit_size(context: Context) -> int:
+    return suggested_size(context.drawn(context.state.lineup.lead.id))
+
+
 def columns(context: Context) -> ColumnReport:
     report = context.state.lineup.lead.learner.columns.astype(str)
     return ColumnReport(list(report.columns), report.to_numpy().tolist())
@@ -136,7 +141,7 @@ def columns(context: Context) -> ColumnReport:
 
 def download(
     context: Context,
-    kind: Literal["csv", "xlsx", "parquet", "png", "gif", "html"],
+    kind: Literal["csv", "xlsx", "parquet", "report", "png", "gif", "html"],
     theme: Theme,
     items: bool,
     view: View,
@@ -150,7 +155,7 @@ def download(
         return stills.png(state, step, state.layer, 900, theme, "truth" not in hidden)
     if kind == "gif":
         return stills.gif(state, 480, 10, theme, "truth" not in hidden)
-    return table_bytes(state.lineup.lead.learner.export(), f".{kind}")
+    return export_bytes(state.lineup.lead.learner, "html" if kind == "report" else kind)
 
 
 def _matching(context: Context, text: str, only: int | None) -> Bools:
@@ -175,4 +180,4 @@ def _page(context: Context, rows: Sequence[int], page: int) -> Listing:
 
 
 LOOKUPS = (hover, answers, find, selection, columns)
-JOBS = (mistakes, set_aside, batch, download)
+JOBS = (audit_size, mistakes, set_aside, batch, download)

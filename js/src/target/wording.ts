@@ -1,0 +1,44 @@
+/** The way to the target, in words. */
+
+import type { TargetStatus } from "../link/protocol";
+import { count, percent } from "../state/format";
+
+/** As it was typed: 95 %, or 99.5 %. */
+export const exactly = (share: number): string => `${+(100 * share).toFixed(6)}\u00a0%`;
+
+/** Rounded down, so that it claims no more than was shown. */
+export const atLeast = (share: number): string => exactly(Math.floor(1000 * share + 1e-9) / 1000);
+
+/** A forecast has no business showing its last digit. */
+function roughly(value: number): string {
+  const unit = value < 20 ? 1 : value < 100 ? 5 : value < 500 ? 10 : 50;
+  return count(Math.round(value / unit) * unit);
+}
+
+export function progressFacts({ target, stage, guess, left, confidence }: TargetStatus): string[] {
+  if (stage === "proven") {
+    return [`proven: at least ${exactly(target)} right, with ${exactly(confidence)} confidence`];
+  }
+  const facts = [`target ${exactly(target)}`];
+  if (guess) {
+    const range = `${Math.floor(100 * guess.low)}–${Math.ceil(100 * guess.high)}`;
+    facts.unshift(`about ${percent(guess.accuracy)} right (${range})`);
+  }
+  if (stage === "blocked") return [...facts, "out of reach"];
+  return left ? [...facts, `about ${roughly(left)} to go`] : facts;
+}
+
+export function whatNow({ stage, guess, attempts, checked }: TargetStatus, blind: boolean): string {
+  if (stage === "blocked") {
+    return "Too many rows are skipped or can't be asked. Answer some, or lower the target.";
+  }
+  if (stage === "proven") return "The export has the labels that the proof covers.";
+  if (stage === "proving") {
+    return `Proving it: ${count(checked)} checked so far. A skipped row counts as wrong.`;
+  }
+  if (blind) return "A few random rows, with the guesses hidden, keep the estimate honest.";
+  if (!guess) return "Learning. The first estimate comes after a few blind checks.";
+  return attempts
+    ? "The last proof doesn't hold, so it is learning more before the next."
+    : "Learning, until a proof is cheaper than more learning.";
+}

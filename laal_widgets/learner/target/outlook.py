@@ -1,0 +1,133 @@
+"""What the classifier and the checks together suggest: the accuracy, and the work that is left."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from laal_widgets.arrays import Bools, Floats, Ints
+from laal_widgets.learner.events import Event
+from laal_widgets.learner.moment import Moment
+from laal_widgets.learner.snapshot import Snapshot
+from laal_widgets.learner.target import checks
+from laal_widgets.learner.target.attempts import DEFAULT_CONFIDENCE, freezing
+from laal_widgets.learner.target.evidence import evidence_of
+from laal_widgets.learner.target.foresight import foresight
+from laal_widgets.proof import planning
+from laal_widgets.proof.calibration import signs
+from laal_widgets.proof.errors import Correction
+from laal_widgets.strategies.protocol import best_classes
+
+MOST_SAMPLED = 5000
+# After a failed attempt, this many answers go to learning, times the number of attempts.
+LEAST_LEARNING = 20
+# A slow attempt gives way if newer labels promise to be this much quicker, once it has had a while.
+CLEARLY_CHEAPER, A_WHILE = 1.3, 40
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """The share of all rows whose label is right. It is a guide, and no proof."""
+
+    accuracy: float
+    low: float
+    high: float
+    answers_left: int | None
+    """A forecast of the answers until the target is proven. None without a target."""
+
+
+class Outlook:
+    """Making one may call the classifier."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot, self.evidence = snapshot, evidence_of(snapshot.moment)
+        past = foresight(snapshot.moment)
+        self._calibration = past.calibration(snapshot.moment)
+        risks = self._calibration.risks_of(past.signs[past.is_check])
+        self._correction = Correction.by(risks, past.wrong[past.is_check])
+
+    @cached_property
+    def estimate(self) -> Estimate | None:
+        """None until a few blind checks can show how the classifier does on ordinary rows."""
+        moment, evidence = self.snapshot.moment, self.evidence
+        n, certificate = moment.task.space.n, evidence and evidence.certificate
+        unanswered = np.ones(n, dtype=bool)
+        unanswered[moment.rows] = False
+        if not unanswered.any():
+            return Estimate(1.0, 1.0, 1.0, self._answers_left())
+        if not certificate and len(checks.blind_rows(moment)) < checks.IN_A_ROW:
+            return None
+        rows = self._some_of(unanswered)
+        risks = self._raw_risks(rows)
+        if evidence and evidence.proof:
+            is_outdated = evidence.proof.labels[rows] != best_classes(
+                self.snapshot.belief.scores[rows]
+            )
+            risks[is_outdated] = np.maximum(risks, 1 - risks)[is_outdated]
+        confidence = evidence.goal.confidence if evidence else DEFAULT_CONFIDENCE
+        errors = self._correction.errors(risks, int(unanswered.sum()), confidence)
+        floor = certificate.low if certificate else 0
+        high, accuracy, low = (max(float(1 - count / n), floor) for count in errors)
+        return Estimate(accuracy, low, high, self._answers_left())
+
+    @property
+    def error_rate(self) -> float:
+        """Among the inferred labels, of which there must be some."""
+        is_inferred = self.snapshot.predicted >= 0
+        is_inferred[self.snapshot.moment.rows] = False
+        return float(self._risks(self._some_of(is_inferred)).mean())
+
+    def attempt(self) -> Event | None:
+        """The event that starts a proof, if that has become cheaper than more learning."""
+        if not may_attempt(self.snapshot.moment) or self._plan.learning:
+            return None
+        assert self.evidence is not None
+        if self._plan.checks * CLEARLY_CHEAPER > (self.evidence.checks_left or math.inf):
+            return None
+        risks = self._risks(np.flatnonzero(self.snapshot.moment.open_rows()))
+        grades, _ = planning.design(risks, self.evidence.spare, self.evidence.next_risk)
+        return freezing(self.snapshot, self.evidence.attempts + 1, grades, float(risks.sum()))
+
+    def _answers_left(self) -> int | None:
+        evidence = self.evidence
+        if evidence is None or evidence.certificate:
+            return None if evidence is None else 0
+        if evidence.spare < 0:
+            return evidence.open
+        return max(math.ceil(evidence.checks_left or self._plan.answers), 1)
+
+    @cached_property
+    def _plan(self) -> planning.Plan:
+        now = self.evidence
+        assert now is not None
+        risks = self._risks(self._some_of(self.snapshot.moment.open_rows()))
+        return planning.plan(risks, now.open, now.spare, now.next_risk, now.answered)
+
+    def _risks(self, rows: Ints) -> Floats:
+        return self._correction.applied(self._raw_risks(rows))
+
+    def _some_of(self, among: Bools) -> Ints:
+        order = checks.shuffled_rows(self.snapshot.moment)
+        return np.asarray(order[among[order]][:MOST_SAMPLED])
+
+    def _raw_risks(self, rows: Ints) -> Floats:
+        belief = self.snapshot.belief
+        risks = self._calibration.risks_of(signs(belief.scores[rows], belief.evidence[rows]))
+        return np.where(belief.reached[rows], risks, 1)
+
+
+def may_attempt(moment: Moment) -> bool:
+    evidence = evidence_of(moment)
+    if evidence is None or evidence.certificate or evidence.spare < 0:
+        return False
+    if evidence.trial and evidence.checks_left is not None:
+        flawless = -math.log(evidence.next_risk) * evidence.open / (evidence.spare + 1)
+        is_slow = evidence.checks_left > CLEARLY_CHEAPER * flawless
+        return is_slow and len(evidence.trial.drawn) >= A_WHILE
+    if checks.due_checks(moment, 1) or not len(checks.blind_rows(moment)):
+        return False
+    if (trial := evidence.trial) is None or trial.unvouched > evidence.allowed:
+        return True
+    learned = evidence.answered - trial.attempt.event.proof["answers"] - len(trial.drawn)
+    return bool(learned >= LEAST_LEARNING * evidence.attempts)
