@@ -7,7 +7,18 @@ from pathlib import Path
 
 from benchmarks.speed.measuring import Row, has_set
 
-GROUPS = ("start", "growth", "answers", "laplace", "browser", "graph", "ams", "million", "figure_7")
+GROUPS = (
+    "start",
+    "growth",
+    "answers",
+    "laplace",
+    "keys",
+    "browser",
+    "graph",
+    "ams",
+    "million",
+    "figure_7",
+)
 REAL_SETS = ("magic", "covertype", "banking77")
 HEADER = "| what | ours | baseline | ratio | target | |\n|---|--:|--:|--:|--:|---|"
 

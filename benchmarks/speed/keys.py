@@ -20,7 +20,7 @@ learner = lw.Learner(X, classes=names, strategy={strategy!r}, store="{place}.laa
 first = {{*range(20), *np.unique(y, return_index=True)[1].tolist()}}
 learner.tell_many({{row: names[y[row]] for row in first}})
 learner.ask()
-lw.explore(learner, coords=X[:, :2], view="label")"""
+(w := lw.explore(learner, coords=X[:, :2], view="label"))"""
 NOISE = "X = rng.normal(size=({}, {})); y = (X[:, 0] * X[:, 1] > 0).astype(int)"
 BLOBS = (
     "y = np.arange(13_000) % 77; X = rng.normal(size=(77, 18))[y] + rng.normal(size=(13_000, 18))"
@@ -72,7 +72,7 @@ def timed(lab: Any, place: int, data: str, strategy: str) -> Timed:
         exact.append(card.get_attribute("data-exact") == "true")
         page.keyboard.press("Enter")
         page.wait_for_function(f"times.length === {count}")
-    notebook.wait_for(f"(learner.to_frame().source == 'answered').sum() == {given + KEYS}")
+    notebook.wait_for(f"w.answers == {given + KEYS}")
     slow = float(np.percentile(page.evaluate("times"), 95))
     result = Timed(slow, 100 * float(np.mean(exact)), notebook.evaluate(PEAK))
     notebook.close()

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from laal_widgets.session.lookout import Lookout
-from laal_widgets.session.scheduler import SLOW_SECONDS, Request, Scheduler
+from laal_widgets.session.scheduler import Request, Scheduler
 from laal_widgets.session.state import Source
 from laal_widgets.session.track import Track
 from laal_widgets.session.worker import Job
@@ -95,7 +95,7 @@ class Controller:
     def _await_card(self, moving_on: bool) -> None:
         """Wait a moment for the exact query where it may come. Else go on with the next best."""
         state, lead = self._state, self._state.lineup.lead
-        if state.question() is None and lead.seconds < status.PATIENCE_SECONDS + SLOW_SECONDS:
+        if state.question() is None and lead.seconds < status.PATIENCE_SECONDS:
             self._scheduler.wait(status.PATIENCE_SECONDS, [lead])
         with state.lock:
             if state.question() is None and (moving_on or lead.failure(state.lineup.moment())):

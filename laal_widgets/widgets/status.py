@@ -14,7 +14,6 @@ from laal_widgets.learner.target.evidence import is_proven
 from laal_widgets.learner.team.sharing import awaits_opinion, own_first
 from laal_widgets.session.playground import PRESETS, Playground
 from laal_widgets.session.question import Question, exact_result, remaining_rows
-from laal_widgets.session.scheduler import SLOW_SECONDS
 from laal_widgets.session.state import SessionState
 from laal_widgets.session.track import Track
 from laal_widgets.strategies.offers import Choice, Offers, Slider
@@ -28,6 +27,8 @@ MOST_RINGS = 3000
 RECENT_STEPS = 20
 FALLBACK_CARDS = 3
 PATIENCE_SECONDS = 0.1
+# The rest of the patience goes on the way to the kernel and back.
+WORTH_WAITING_SECONDS = 0.07
 FIRST_STRATEGIES = ("laal", "ams-loo", "ams", "auto", "random")
 
 
@@ -125,10 +126,11 @@ def upcoming(context: Context) -> m.Upcoming | None:
         cards.asked(Question(row), moment, snapshot) for row in islice(rows, FALLBACK_CARDS)
     ]
     lead.run.offered -= {card.row for card in (*fallback, *(ahead.card for ahead in exact))}
-    hopeless = lead.seconds > PATIENCE_SECONDS + SLOW_SECONDS
+    # A quick model is timed before a person can read the card, so one that isn't timed is slow.
+    hopeless = not 0 < lead.seconds < WORTH_WAITING_SECONDS
     # A little longer than the kernel's own patience, which a busy kernel can't keep to.
     return m.Upcoming(
-        question.row, exact, fallback, 0 if hopeless else int(1300 * PATIENCE_SECONDS)
+        question.row, exact, fallback, 0 if hopeless else int(1100 * PATIENCE_SECONDS)
     )
 
 
