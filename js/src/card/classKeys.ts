@@ -48,8 +48,10 @@ function matching(classes: ClassInfo[], likely: number[], typed: string): ClassI
   };
   const rank = ({ id }: ClassInfo) => (likely.includes(id) ? likely.indexOf(id) : likely.length);
   return classes
-    .filter(({ name }) => words.every((word) => plain(name).includes(word)))
-    .sort((one, other) => closeness(other) - closeness(one) || rank(one) - rank(other));
+    .filter(({ name }) => !typed || words.every((word) => plain(name).includes(word)))
+    .map((info) => ({ info, closeness: typed ? closeness(info) : 0, rank: rank(info) }))
+    .sort((one, other) => other.closeness - one.closeness || one.rank - other.rank)
+    .map(({ info }) => info);
 }
 
 /** What the picker offers, in order: classes, and a typed name as a new class. */
