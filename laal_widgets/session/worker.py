@@ -1,15 +1,21 @@
 """A thread that runs jobs one at a time, and exists only while there are any."""
 
+import atexit
 import ctypes
 import logging
 import threading
+import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TypeAlias
 
 Job: TypeAlias = Callable[[], None]
 
+# At exit, a job that is inside a call into C gets this long to come out.
+EXIT_SECONDS = 5
+
 _log = logging.getLogger(__name__)
+_workers: "weakref.WeakSet[Worker]" = weakref.WeakSet()
 
 
 class AbortedError(BaseException):
@@ -24,6 +30,8 @@ class Worker:
         self._thread: threading.Thread | None = None
         self._woken = False
         self._abortable = False
+        self._retired = False
+        _workers.add(self)
 
     @property
     def running(self) -> bool:
@@ -37,7 +45,7 @@ class Worker:
         with self._changed:
             self._woken = True
             self._changed.notify_all()
-            if self._thread is None:
+            if self._thread is None and not self._retired:
                 thread = threading.Thread(
                     target=self._work, name="laal-widgets worker", daemon=True
                 )
@@ -50,6 +58,15 @@ class Worker:
             if self._abortable and self._thread and not self.is_current_thread:
                 self._abortable = False
                 _raise_in(self._thread, AbortedError)
+
+    def retire(self) -> None:
+        """Stop for good, and wait for the thread to end."""
+        with self._changed:
+            self._retired, thread = True, self._thread
+            self._changed.notify_all()
+        self.abort()
+        if thread:
+            thread.join(EXIT_SECONDS)
 
     @contextmanager
     def abortable(self) -> Iterator[None]:
@@ -69,7 +86,7 @@ class Worker:
             try:
                 with self._changed:
                     self._woken = False
-                job = self._next_job()
+                job = None if self._retired else self._next_job()
                 if callable(job):
                     job()
                     continue
@@ -85,6 +102,13 @@ class Worker:
                     self._thread = None
                     return
                 self._changed.wait(job)
+
+
+@atexit.register
+def _retire_all() -> None:
+    """A thread that computes while Python shuts down can make the process fail."""
+    for worker in list(_workers):
+        worker.retire()
 
 
 def _raise_in(thread: threading.Thread, error: type[BaseException] | None) -> None:
