@@ -38,7 +38,7 @@ class Trust(NamedTuple):
 def centred(labels: Ints) -> Floats:
     """One-hot labels over the classes that occur, each row summing to 0."""
     classes = np.unique(labels)
-    return np.asarray((labels[:, None] == classes) - 1 / max(1, len(classes)), dtype=np.float32)
+    return np.asarray((labels[:, None] == classes).astype(np.float32) - 1 / max(1, len(classes)))
 
 
 def learn_trust(space: Space, rows: Ints, labels: Ints, seed: int) -> Trust:
