@@ -57,7 +57,7 @@ def lifts(features: Floats, churned: Ints, seed: int) -> dict[str, float]:
 
 def table_2(effort: Effort) -> Result:
     """LAAL Table 2: churn lift"""
-    _, features, churned = sets.read("churn_telco", effort.folder)
+    _, features, churned, *_ = sets.read("churn_telco", effort.folder)
     measured = pd.DataFrame([lifts(features, churned, seed) for seed in range(SPLITS)])
     measured["LAAL − boosting"] = measured["LAAL"] - measured["boosting"]
     method = (

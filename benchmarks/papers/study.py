@@ -41,7 +41,7 @@ def race(
     """`lw.compare` on each task, from one answer a class. The first strategy is the paper's own."""
     seeds = effort.seeds(seeds)
     rows, frames, figures = {}, [], []
-    for title, (_, features, truth) in tasks.items():
+    for title, (_, features, truth, *_) in tasks.items():
         result = lw.compare(
             features,
             truth,

@@ -87,7 +87,7 @@ def noise_18(n: int) -> tuple[Floats, Ints]:
 
 
 def real_set(name: str, folder: Path, rows: int = 10**9) -> tuple[Matrix, Ints]:
-    return load(name, folder, rows)[1:]
+    return load(name, folder, rows)[1:3]
 
 
 def has_set(name: str, folder: Path | None) -> bool:
