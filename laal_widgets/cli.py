@@ -32,6 +32,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     split = arguments.index("--") if "--" in arguments else len(arguments)
     options = _parser().parse_args(arguments[:split])
     try:
+        if options.command == "site":
+            _write_site(options.folder.expanduser())
+            return 0
         if options.command == "demo":
             notebook = _copy_lessons(options.folder.expanduser())
         else:
@@ -97,6 +100,9 @@ def _parser() -> argparse.ArgumentParser:
         const=False,
         help="download nothing: use TF-IDF for texts and thumbnails for images",
     )
+    summary = "Write the playground and the first lessons as web pages that need no Python."
+    site = commands.add_parser("site", help=summary, description=summary)
+    site.add_argument("folder", type=Path, help="its pages from an earlier call are replaced")
     return parser
 
 
@@ -128,6 +134,13 @@ def _copy_lessons(folder: Path) -> Path:
         copy = folder / lesson.name
         _say(f"Wrote {copy}" if _create(copy, lesson.read_bytes()) else f"Kept {copy} as it is")
     return folder / FIRST_LESSON
+
+
+def _write_site(folder: Path) -> None:
+    from laal_widgets.site import write_site
+
+    for file in write_site(folder, _lessons()):
+        _say(f"Wrote {file}")
 
 
 def _write_labelling_notebook(

@@ -1,5 +1,6 @@
 """`compare`: race strategies over many seeds. It joins the experiments to their figure."""
 
+import base64
 import copy
 import json
 from collections.abc import Iterable, Iterator, Mapping
@@ -15,7 +16,7 @@ from laal_widgets.data.names import distinct
 from laal_widgets.experiments.oracle import Oracle
 from laal_widgets.experiments.plan import Outcome, Plan, Point
 from laal_widgets.experiments.statistics import summarise
-from laal_widgets.figures.curves import learning_curves
+from laal_widgets.figures.curves import curves_png, learning_curves
 from laal_widgets.learner.learner import Learner, run_of
 from laal_widgets.progress import progress
 from laal_widgets.strategies.protocol import Strategy
@@ -49,8 +50,7 @@ class Comparison:
     @cached_property
     def figure(self) -> "Figure":
         """The learning curves, as a plotly figure."""
-        listed = {name: entry.title for name, entry in STRATEGIES.items()}
-        return learning_curves(self.frame, listed)
+        return learning_curves(self.frame, _titles())
 
     @property
     def summary(self) -> pd.DataFrame:
@@ -76,9 +76,10 @@ class Comparison:
         return f"Accuracy in {len(self._runs)} runs\n{self.summary.round(3).to_string()}"
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
-        """The chart where plotly's renderer is installed, and the summary elsewhere."""
+        """The chart where plotly's renderer is installed, else its picture, or the summary."""
         return {
             "application/vnd.plotly.v1+json": json.loads(self.figure.to_json()),
+            "image/png": base64.b64encode(curves_png(self.frame, _titles())).decode(),
             "text/plain": repr(self),
         }
 
@@ -127,6 +128,10 @@ def compare(
     jobs = (delayed(plan.play)(copy.deepcopy(named[name]), seed) for name, seed in runs)
     outcomes = progress(Parallel(n_jobs, return_as="generator")(jobs), "Runs", len(runs))
     return Comparison(plan, named, dict(zip(runs, outcomes, strict=True)))
+
+
+def _titles() -> dict[str, str]:
+    return {name: entry.title for name, entry in STRATEGIES.items()}
 
 
 def _loaded_once(data: Any, truth: Any, options: dict[str, Any]) -> dict[str, Any]:

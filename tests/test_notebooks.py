@@ -49,6 +49,8 @@ assert X[s.learners[0].history.row[20:]].std(axis=0).max() < X.std() / 2
 @pytest.mark.parametrize("path", sorted(FOLDER.glob("*.ipynb")), ids=lambda path: path.stem)
 def test_a_lesson_runs_and_its_claims_hold(path, tmp_path):
     notebook = nbformat.read(path, as_version=4)
+    saved = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    assert any("image/png" in o.get("data", {}) for o in saved), "run scripts/illustrate.py"
     notebook.cells.append(nbformat.v4.new_code_cell(CLAIMS[path.stem]))
     NotebookClient(notebook, timeout=300, startup_timeout=180).execute(cwd=tmp_path)
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]

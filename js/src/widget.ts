@@ -1,9 +1,7 @@
-/** The bundle's entrances: `show` for a widget with a kernel, and `replay` for an exported page. */
+/** The bundle's entrances: `show` for a widget with a kernel, and `mount` for an exported page. */
 
 import { kernelLink, type Model, ownPanels, rerunInMarimo } from "./link/kernel";
-import type { Options, Recording } from "./link/protocol";
-import { recordingLink } from "./link/recording";
-import { unpack } from "./link/wire";
+import type { Options } from "./link/protocol";
 import { mount } from "./mount";
 import "./styles/base.css";
 import "./styles/views.css";
@@ -23,8 +21,4 @@ export function show(model: Model, el: HTMLElement, css: string): () => void {
   return mounted.remove;
 }
 
-export function replay(host: HTMLElement, css: string, content: unknown, buffers: string[]): void {
-  const bytes = buffers.map((text) => Uint8Array.from(atob(text), (one) => one.charCodeAt(0)));
-  const recording = unpack(content, bytes) as Recording;
-  mount(host, recordingLink(recording), recording.options, css);
-}
+export { mount };

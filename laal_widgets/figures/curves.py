@@ -1,6 +1,7 @@
 """Learning curves: each strategy's mean over seeds, in a confidence band."""
 
 import html
+import io
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,36 @@ if TYPE_CHECKING:
 # Okabe and Ito's colour-blind-safe set, without its pale yellow.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#555555")
 DASHES = ("solid", "dash", "dot")
+
+
+def curves_png(frame: pd.DataFrame, titles: Mapping[str, str]) -> bytes:
+    """The same curves of accuracy, for wherever plotly can't draw."""
+    from matplotlib.figure import Figure as Sheet
+    from matplotlib.ticker import PercentFormatter
+
+    sheet = Sheet((8, 3.8), 100, facecolor="white", layout="constrained")
+    axes, lines, names = sheet.add_subplot(), [], []
+    for number, (name, runs) in enumerate(frame.groupby("strategy", sort=False)):
+        curve = mean_with_interval(runs.pivot(index="answers", columns="seed", values="accuracy"))
+        (turn, place), band = divmod(number, len(COLOURS)), curve.dropna().clip(0, 1)
+        colour = COLOURS[place]
+        axes.fill_between(band.index, band["low"], band["high"], color=colour, alpha=0.16, lw=0)
+        lines += axes.plot(curve.index, curve["mean"], ("-", "--", ":")[turn % 3], color=colour)
+        names.append(titles.get(str(name), str(name)))
+    legend = sheet.legend(lines, ["name"] * len(lines), loc="outside right upper", frameon=False)
+    for text, name in zip(legend.get_texts(), names, strict=True):
+        text.set(text=name, parse_math=False)  # given directly, a name such as _mine is dropped
+    axes.set(xlabel="answers", ylabel="accuracy")
+    axes.set_title(_method(frame), loc="left", size=10)
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.spines[["top", "right"]].set_visible(False)
+    sheet.savefig(file := io.BytesIO(), format="png", dpi=100)
+    return file.getvalue()
+
+
+def _method(frame: pd.DataFrame) -> str:
+    seeds = frame["seed"].nunique()
+    return f"Mean of {seeds} paired seeds, with {CONFIDENCE:.0%} bands" if seeds > 1 else "One seed"
 
 
 def learning_curves(
@@ -49,13 +80,9 @@ def learning_curves(
             legendgroup=number,
             showlegend=True,
         )
-    seeds = frame["seed"].nunique()
-    method = (
-        f"Mean of {seeds} paired seeds, with {CONFIDENCE:.0%} bands" if seeds > 1 else "One seed"
-    )
     return figure.update_layout(
         template="plotly_white",
-        title={"text": method, "font": {"size": 13}},
+        title={"text": _method(frame), "font": {"size": 13}},
         xaxis={"title": "answers", "zeroline": False},
         yaxis={"title": measure, "tickformat": ".1~%", "hoverformat": ".1%"},
         hovermode="x unified",

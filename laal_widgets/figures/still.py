@@ -18,8 +18,7 @@ class Still(NamedTuple):
     """(n, 2) within the unit square, y upwards."""
     picture: Picture
     answered: Ints
-    answers: Ints
-    """The shade of each answer's class."""
+    answer_shades: Ints
     query: int | None
     radius: tuple[float, float] | None
     """Across and up, round the query."""
@@ -30,12 +29,6 @@ class Still(NamedTuple):
     @property
     def caption(self) -> str:
         return " · ".join([self.title, *self.facts])
-
-    @property
-    def answer_shades(self) -> Ints:
-        """Answers take the layer's colour, where that isn't a class."""
-        layered = self.picture.legend.hues == "other"
-        return self.picture.shades[self.answered].astype(int) if layered else self.answers
 
     def legend_keys(self) -> list[Key]:
         """The legend, as the widget has it."""

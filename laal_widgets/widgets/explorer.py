@@ -1,6 +1,6 @@
 """The widget that `explore`, `side_by_side` and `playground` return: a view made of the parts."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,8 +12,9 @@ from laal_widgets.figures.layers import DEFAULT_LAYER
 from laal_widgets.figures.palette import Theme
 from laal_widgets.learner.learner import Learner, refuse_own_files
 from laal_widgets.session.session import Session
-from laal_widgets.widgets import replay, stills
-from laal_widgets.widgets.base import SessionWidget
+from laal_widgets.widgets import live as live_page
+from laal_widgets.widgets import pages, replay, stills
+from laal_widgets.widgets.base import Hub, SessionWidget
 from laal_widgets.widgets.messages import View
 
 if TYPE_CHECKING:
@@ -48,11 +49,29 @@ class Explorer(SessionWidget):
             )
         self._panels = {**self._panels, title: widget}
 
-    def to_html(self, path: str | PathLike[str], *, items: bool = False) -> None:
-        """Write a page that replays the run offline. It holds the asked rows only if `items`."""
+    def to_html(
+        self,
+        path: str | PathLike[str],
+        *,
+        items: bool = False,
+        live: bool = False,
+        title: str | None = None,
+        captions: Mapping[int, str] | None = None,
+    ) -> None:
+        """Write one page that needs no Python and no network.
+
+        Args:
+            items: Whether the page holds the rows' contents: a replay those of the asked rows,
+                and a live page all.
+            live: Whether its reader can answer, as LAAL runs in the browser. Otherwise it replays
+                the run.
+            title: The page's heading.
+            captions: Text to show from a step on, by that step.
+        """
         refuse_own_files(self.learner, path)
-        view, hidden = self._options["view"], self._options["hidden"]
-        _write(path, replay.page(self._hub.context, view, hidden, items).encode())
+        if title is not None and not isinstance(title, str):
+            raise TypeError(f"title= takes text, not {title!r}.")
+        _write(path, pages.single_page(exhibit_of(self, live, items, captions), title).encode())
 
     def to_png(
         self,
@@ -91,6 +110,18 @@ class Explorer(SessionWidget):
         """What a terminal shows."""
         lines = ["laal-widgets explorer. Use it in Jupyter, or call .figure() or .to_html(path)."]
         return "\n".join([*lines, *(f"  {learner!r}" for learner in self.learners)])
+
+
+def exhibit_of(
+    widget: Explorer, live: bool, items: bool = False, captions: Mapping[int, str] | None = None
+) -> pages.Exhibit:
+    context, options = Hub.of(widget.session).context, widget.get_state("_options")["_options"]
+    arguments = context, options["view"], options["hidden"], items
+    last = None if live else max(track.steps for track in context.state.lineup.tracks)
+    checked = pages.checked_captions(captions, last)
+    if live:
+        return pages.Exhibit(None, live_page.live(*arguments), checked)
+    return pages.Exhibit(replay.record(*arguments), None, checked)
 
 
 def _write(path: str | PathLike[str], content: bytes) -> None:

@@ -1,9 +1,5 @@
-"""One HTML file that replays a run through the widget's own front end, with no kernel."""
+"""A run as the messages that a kernel would send, for a page that replays it."""
 
-import base64
-import gzip
-import json
-from string import Template
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +8,7 @@ from laal_widgets.figures import charts
 from laal_widgets.figures.charts import ChartSpec
 from laal_widgets.learner.moment import Moment
 from laal_widgets.session.opening import TOOLS
-from laal_widgets.widgets import maps, static, wire
+from laal_widgets.widgets import maps
 from laal_widgets.widgets.context import Context
 from laal_widgets.widgets.messages import Card, Constants, Layout, MapUpdate, Options, Status, View
 from laal_widgets.widgets.status import status
@@ -21,28 +17,6 @@ from laal_widgets.widgets.status import status
 MOST_STEPS = 500
 MOST_SHADES = 30_000_000
 FEWEST_STEPS = 10
-
-# Everything from the user is inside the base64 payload, so no text of theirs can end a tag.
-PAGE = Template("""<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>Active learning, replayed</title>
-<link rel="icon" href="data:,">
-<style>
-body { max-width: 1200px; margin: 0 auto; padding: 16px; background: #fff; }
-@media (prefers-color-scheme: dark) { body { background: #111; } }
-</style>
-<main></main>
-<script type="module">
-const packed = await fetch("data:application/gzip;base64,$payload");
-const unzipped = packed.body.pipeThrough(new DecompressionStream("gzip"));
-const { script, style, content, buffers } = await new Response(unzipped).json();
-const address = URL.createObjectURL(new Blob([script], { type: "text/javascript" }));
-(await import(address)).replay(document.querySelector("main"), style, content, buffers);
-</script>
-</html>
-""")
 
 
 class Frame(NamedTuple):
@@ -61,15 +35,6 @@ class Recording(NamedTuple):
     layout: Layout
     frames: list[Frame]
     charts: list[RecordedChart]
-
-
-def page(context: Context, view: View, hidden: list[str], items: bool) -> str:
-    content, buffers = wire.pack(record(context, view, hidden, items))
-    script, style, _ = static.bundle()
-    encoded = [base64.b64encode(buffer).decode() for buffer in buffers]
-    payload = json.dumps({"content": content, "buffers": encoded, "script": script, "style": style})
-    packed = gzip.compress(payload.encode(), 6, mtime=0)
-    return PAGE.substitute(payload=base64.b64encode(packed).decode())
 
 
 def record(context: Context, view: View, hidden: list[str], items: bool) -> Recording:
@@ -105,6 +70,9 @@ def record(context: Context, view: View, hidden: list[str], items: bool) -> Reco
 def _recorded(shown: Status, whole: Moment, items: bool) -> Status:
     """Without what only the owner should see."""
     card = shown.card and shown.card._replace(answer=_answer_given(shown.card, shown.step, whole))
+    if card:
+        others = [entry._replace(by="") for entry in card.neighbours]
+        card = card._replace(opinions=[], neighbours=others)
     if card and not items:
         card = card._replace(item=None, summary="", index_label=None, neighbours=[])
     return shown._replace(

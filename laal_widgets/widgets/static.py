@@ -6,7 +6,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 FOLDER = Path(__file__).parent.parent / "static"
-LOADER = (FOLDER / "loader.js").read_text(encoding="utf-8")
+
+
+def text_of(name: str) -> str:
+    return (FOLDER / name).read_text(encoding="utf-8")
+
+
+LOADER = text_of("loader.js")
 """All that each widget carries. It asks the kernel for the bundle, once a page."""
 
 
@@ -18,5 +24,5 @@ class Bundle(NamedTuple):
 
 @cache
 def bundle() -> Bundle:
-    script, style = ((FOLDER / name).read_text("utf-8") for name in ("widget.js", "widget.css"))
+    script, style = text_of("widget.js"), text_of("widget.css")
     return Bundle(script, style, hashlib.sha256((script + style).encode()).hexdigest()[:12])

@@ -125,16 +125,19 @@ def map_stills(state: SessionState, layer: str, bordered: bool) -> list[Still]:
         assert result is not None
         snapshot = result.snapshot
         classes = zip(class_names(snapshot.state.classes), snapshot.state.colours, strict=True)
+        picture = layers.draw(layer, snapshot, track.run, state.own_layers)
+        slots = shown.ring_classes.astype(int) % palette.CLASS_SLOTS
         stills.append(
             Still(
                 title=track.title if track.role == "branch" else shown.title,
                 facts=_facts(shown) + ([] if kind == "given" else [kind]),
                 ink=shown.ink,
                 positions=positions,
-                picture=layers.draw(layer, snapshot, track.run, state.own_layers),
+                picture=picture,
                 answered=shown.ring_rows,
-                answers=palette.LEVELS * (shown.ring_classes.astype(int) % palette.CLASS_SLOTS + 1)
-                - 1,
+                answer_shades=picture.shades[shown.ring_rows].astype(int)
+                if layer == "order"
+                else palette.LEVELS * (slots + 1) - 1,
                 query=shown.query,
                 radius=(shown.radius.across, shown.radius.up) if shown.radius else None,
                 classes=[

@@ -29,6 +29,7 @@ def test_the_frame_is_tidy_and_the_result_unpacks():
         [name, seed, count] for name in BOTH for seed in (0, 1) for count in range(1, 13)
     ]
     assert "random" in result._repr_mimebundle_()["text/plain"]
+    assert result._repr_mimebundle_()["image/png"].startswith("iVBOR")  # a PNG, in base64
 
 
 @pytest.mark.parametrize("strategy", ["laal", "random", "ams-loo"])

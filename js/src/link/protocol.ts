@@ -353,6 +353,101 @@ export interface Recording {
   charts: Array<RecordedChart>;
 }
 
+export interface UpperGraph {
+  k: number;
+  settings: Array<string>;
+  counts: Uint16Array;
+  tails: Uint16Array;
+  weights: Float64Array;
+}
+
+export interface Contents {
+  index_label: string | null;
+  item: Item | null;
+  summary: string;
+  bare: boolean;
+}
+
+export interface LiveProblem {
+  playground: PlaygroundStatus | null;
+  layout: Layout;
+  projected: boolean;
+  classes: Array<ClassInfo>;
+  graphs: Array<UpperGraph>;
+  steps: number;
+  pool: Uint8Array;
+  originals: Uint16Array | null;
+  shuffled: Uint16Array;
+  truth: Int8Array | null;
+  oracle: Int8Array | null;
+  borders: Uint16Array | null;
+  border_distances: Float32Array | null;
+  typical_distance: number | null;
+  contents: Array<Contents> | null;
+}
+
+export interface Method {
+  random: number;
+  graph: number;
+  t: number;
+  sigma2: number;
+  adapt: number;
+}
+
+export interface StepNote {
+  method: Method;
+  answers: number;
+  reached: number | null;
+  accuracy: number | null;
+  flips: number | null;
+  standing: string;
+}
+
+export interface Act {
+  kind: "given" | "answer" | "skip" | "edit";
+  rows: Array<number>;
+  classes: Array<number>;
+  note: StepNote | null;
+}
+
+export interface LiveRun {
+  role: "plain" | "player" | "branch";
+  method: Method;
+  acts: Array<Act>;
+}
+
+export interface Replayed {
+  statuses: Array<TrackStatus>;
+  shades: Array<Uint16Array>;
+  charts: Array<ChartSpec>;
+}
+
+export interface Live {
+  options: Options;
+  constants: Constants;
+  alert_slot: number;
+  blank: Status;
+  inks: Array<Ink>;
+  problems: Array<LiveProblem>;
+  mode: "shared" | "race" | "game";
+  lead: number;
+  layer: string;
+  runs: Array<LiveRun>;
+  script: Array<Act>;
+  replayed: Array<Replayed>;
+}
+
+export interface Caption {
+  step: number;
+  text: string;
+}
+
+export interface Exhibit {
+  recording: Recording | null;
+  live: Live | null;
+  captions: Array<Caption>;
+}
+
 export interface Hovered {
   entry: Entry;
   standing: "unreached" | "faint" | "contested" | "sure";

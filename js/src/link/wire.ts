@@ -1,6 +1,13 @@
 /** Puts binary buffers back into a message. Mirrored in laal_widgets/widgets/wire.py. */
 
-const ARRAYS = { uint8: Uint8Array, uint16: Uint16Array, uint32: Uint32Array };
+const ARRAYS = {
+  int8: Int8Array,
+  uint8: Uint8Array,
+  uint16: Uint16Array,
+  uint32: Uint32Array,
+  float32: Float32Array,
+  float64: Float64Array,
+};
 
 export function unpack(value: unknown, buffers: ArrayBufferView[]): unknown {
   if (value === null || typeof value !== "object") return value;
@@ -24,4 +31,11 @@ export function packMask(flags: Uint8Array): string {
     if (flag) bytes[row >> 3] |= 1 << (row & 7);
   });
   return btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
+}
+
+/** The rows in such a mask. */
+export function unpackMask(mask: string): Uint32Array {
+  const bytes = atob(mask);
+  const rows = new Uint32Array(8 * bytes.length).map((_, row) => row);
+  return rows.filter((row) => (bytes.charCodeAt(row >> 3) >> (row & 7)) & 1);
 }

@@ -11,7 +11,7 @@ import { MapState } from "./MapState";
 import { anchors } from "./names";
 import { usePicture } from "./picture";
 import { beside, place } from "./placing";
-import { Tooltip } from "./Tooltip";
+import { Tooltip, TouchedValue } from "./Tooltip";
 
 const WAVE_MILLISECONDS = { teach: 900, label: 250, debug: 250 };
 // More classes than this don't fit the legend, so their names go on the map.
@@ -156,6 +156,9 @@ export function MapView({ track }: { track: TrackStatus }) {
       {picking ? (
         <div ref={popover} class="lw-popover">
           <ClassPicker shape="popover" />
+          {card && matchMedia("(hover: none)").matches && (
+            <TouchedValue track={track} row={card.row} />
+          )}
         </div>
       ) : (
         hover && hover.row < status.n && <Tooltip track={track} row={hover.row} at={hover.at} />

@@ -6,10 +6,20 @@ import { useLookup } from "../state/hooks";
 import type { Point } from "./geometry";
 import { beside } from "./placing";
 
-export function Tooltip({ track, row, at }: { track: TrackStatus; row: number; at: Point }) {
+function usePoint(track: TrackStatus, row: number) {
   const ready = track.reached !== null;
   const latest = useLookup("hover", ready ? { track: track.id, row } : null, { delay: 60 });
-  const point = latest?.entry.row === row ? latest : null;
+  return latest?.entry.row === row ? latest : null;
+}
+
+/** For a touch screen, which has no hovering. It keeps its line, so that no button moves. */
+export function TouchedValue({ track, row }: { track: TrackStatus; row: number }) {
+  const point = usePoint(track, row);
+  return <p class="lw-hint">|χ̂| = {point ? figure(point.margin) : "…"}</p>;
+}
+
+export function Tooltip({ track, row, at }: { track: TrackStatus; row: number; at: Point }) {
+  const point = usePoint(track, row);
   const box = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => beside(box.current, at));
   return (

@@ -7,6 +7,12 @@ import { count, percent } from "../state/format";
 import { useLookup, useWidget } from "../state/hooks";
 
 const SIZES = [100, 200, 400, 800, 1500, 2000, 3000, 6400, 12000];
+const RACES: [string, string][] = [
+  ["1", "Alone"],
+  ["2", "Race 2"],
+  ["3", "3"],
+  ["4", "4"],
+];
 
 function useRestart() {
   const { store } = useWidget();
@@ -17,20 +23,21 @@ function useRestart() {
 }
 
 export function SetupBar({ setup }: { setup: PlaygroundStatus }) {
-  const { status, ui, setUi } = useWidget();
+  const { status, ui, setUi, shows } = useWidget();
   const restart = useRestart();
   const presets = setup.presets.map(({ name, title }) => [name, title] as const);
   const racers = status.tracks.filter(({ role }) => role === "plain").length;
-  const opener = (tool: string, title: string) => (
-    <button
-      type="button"
-      class="lw-button"
-      aria-pressed={ui.tool === tool}
-      onClick={() => setUi({ tool: ui.tool === tool ? null : tool })}
-    >
-      {title}
-    </button>
-  );
+  const opener = (tool: string, title: string) =>
+    shows(tool) && (
+      <button
+        type="button"
+        class="lw-button"
+        aria-pressed={ui.tool === tool}
+        onClick={() => setUi({ tool: ui.tool === tool ? null : tool })}
+      >
+        {title}
+      </button>
+    );
   return (
     <div class="lw-setup">
       <Select
@@ -43,13 +50,7 @@ export function SetupBar({ setup }: { setup: PlaygroundStatus }) {
       <Segmented
         label="Arrangement"
         value={status.mode === "game" ? "game" : String(racers)}
-        options={[
-          ["1", "Alone"],
-          ["2", "Race 2"],
-          ["3", "3"],
-          ["4", "4"],
-          ["game", "You v. LAAL"],
-        ]}
+        options={[...RACES.slice(0, status.strategies.length), ["game", "You v. LAAL"]]}
         onChoose={(kind) => restart(kind === "game" ? { game: true } : { racers: +kind })}
       />
       {opener("draw", "Draw")}

@@ -51,7 +51,7 @@ function Menu() {
         <Segmented
           label="View"
           value={ui.view}
-          options={[...VIEWS]}
+          options={VIEWS.filter(([view]) => shows(view))}
           onChoose={(view) => done({ view: view as Options["view"], tool: null })}
         />
       )}
@@ -83,7 +83,9 @@ function Menu() {
           </button>
         ))}
       </nav>
-      {ui.view !== "label" && !status.replay && !status.playground && <SaveStatus />}
+      {ui.view !== "label" && !status.replay && !status.playground && shows("save") && (
+        <SaveStatus />
+      )}
     </div>
   );
 }

@@ -18,7 +18,8 @@ export function Pane({ track, children }: { track: TrackStatus; children?: Compo
     status.tracks.length > 1 &&
     !status.replay &&
     (status.mode === "shared" || hasBranch) &&
-    track.role !== "player";
+    track.role !== "player" &&
+    (hasBranch || !track.locked);
   const shades = store.maps.get(track.id)?.shades;
   const { radius, query } = track;
   return (
@@ -115,7 +116,9 @@ export function StrategyOptions() {
   return (
     <>
       {status.strategies.map(option)}
-      <optgroup label="more">{status.more_strategies.map(option)}</optgroup>
+      {status.more_strategies.length > 0 && (
+        <optgroup label="more">{status.more_strategies.map(option)}</optgroup>
+      )}
     </>
   );
 }
@@ -123,7 +126,7 @@ export function StrategyOptions() {
 export function StrategyMenu({ track }: { track: TrackStatus }) {
   const { store, status, shows } = useWidget();
   if (!shows("strategy") || track.locked || status.blind) {
-    const original = track.locked && track.role !== "player";
+    const original = track.locked && status.tracks.some(({ role }) => role === "branch");
     return (
       <b
         class="lw-strategy lw-name"

@@ -13,7 +13,7 @@ from laal_widgets.learner.target.audit_size import suggested_size
 from laal_widgets.session.question import Question
 from laal_widgets.strategies.protocol import agreement, margins
 from laal_widgets.strategies.standing import Standing, standing
-from laal_widgets.widgets import replay, stills
+from laal_widgets.widgets import pages, replay, stills
 from laal_widgets.widgets.context import Context
 from laal_widgets.widgets.messages import Bytes, Card, Entry, View
 
@@ -149,7 +149,8 @@ def download(
 ) -> bytes:
     state = context.state
     if kind == "html":
-        return replay.page(context, view, hidden, items).encode()
+        recording = replay.record(context, view, hidden, items)
+        return pages.single_page(pages.Exhibit(recording, None, [])).encode()
     if kind == "png":
         step = state.lineup.step if state.lineup.in_past else None
         return stills.png(state, step, state.layer, 900, theme, "truth" not in hidden)

@@ -1,0 +1,222 @@
+/** The learners side by side, and the moves that change them: laal_widgets/session, in small. */
+
+import type { Live, LiveProblem, LiveRun, Method, Replayed } from "../link/protocol";
+import { type Result, Run, USUAL } from "./run";
+
+const MOST_MAPS = 4;
+
+export class Session {
+  problem!: LiveProblem;
+  runs!: Run[];
+  lead!: Run;
+  mode!: Live["mode"];
+  /** Goes up when the data or the lead changes. */
+  version = 0;
+  layer: string;
+  selected: number | null = null;
+  selection: Uint32Array = new Uint32Array();
+  playing = false;
+  pace: number;
+  /** Undo reopens the last of these branches, if closing it was the last move. */
+  closed: { run: Run; after: string }[] = [];
+  private viewing: number | null = null;
+
+  constructor(readonly live: Live) {
+    this.layer = live.blank.layers.some(({ name }) => name === live.layer)
+      ? live.layer
+      : live.blank.layer;
+    this.pace = live.blank.pace;
+    this.start(live.problems[0], live.runs, live.mode, live.lead);
+  }
+
+  start(problem: LiveProblem, runs: LiveRun[], mode: Live["mode"], lead = 0): void {
+    [this.problem, this.mode, this.closed, this.selected] = [problem, mode, [], null];
+    this.selection = new Uint32Array();
+    this.runs = runs.map((run) => new Run(problem, run));
+    this.setLead(this.runs[lead]);
+    this.seek(null);
+  }
+
+  get step(): number {
+    return this.viewing ?? this.lead.steps.length;
+  }
+
+  get inPast(): boolean {
+    return this.viewing !== null;
+  }
+
+  get hasBranch(): boolean {
+    return this.runs.some(({ role }) => role === "branch");
+  }
+
+  /** A branch and its origin never share a move. */
+  get told(): Run[] {
+    return this.lead.role === "branch"
+      ? [this.lead]
+      : this.runs.filter(({ role }) => role !== "branch");
+  }
+
+  get query(): number | null {
+    return this.lead.role === "player" ? null : this.result(this.lead).query;
+  }
+
+  get canSimulate(): boolean {
+    return this.problem.oracle !== null && this.lead.role !== "player";
+  }
+
+  get canReopen(): boolean {
+    return this.closed.at(-1)?.after === this.progress;
+  }
+
+  private get progress(): string {
+    return this.runs.map(({ id, size }) => `${id}:${size}`).join();
+  }
+
+  /** Whether the next answer goes to every run that is told or, in the past, went there. */
+  get asksForAll(): boolean {
+    if (!this.inPast) return this.mode === "shared";
+    return (
+      new Set(this.told.flatMap(({ steps }) => steps[this.step]?.rows.join() ?? [])).size === 1
+    );
+  }
+
+  /** How many of the first run's steps are the recording's. */
+  get stepsAsRecorded(): number {
+    const { steps } = this.runs[0];
+    const departure = steps.findIndex(({ rows, classes }, step) => {
+      const recorded = this.live.script[step];
+      return `${rows};${classes}` !== `${recorded?.rows};${recorded?.classes}`;
+    });
+    return departure < 0 ? steps.length : departure;
+  }
+
+  /** The recorded runs, while they had the answers that are on show. */
+  get replayed(): Replayed[] {
+    const { replayed, problems } = this.live;
+    const follows =
+      this.problem === problems[0] && this.result(this.runs[0]).step <= this.stepsAsRecorded;
+    return follows ? replayed.slice(0, MOST_MAPS - this.runs.length) : [];
+  }
+
+  /** A run's result at the step on show. */
+  result(run: Run): Result {
+    const inStep = this.inPast || run.role === "branch" || this.lead.role === "branch";
+    return run.result(inStep ? this.step : undefined);
+  }
+
+  /** Whose query a run's map rings. Its own would be a question never put. */
+  asker(run: Run): Run {
+    return this.told.includes(run) && this.asksForAll ? this.lead : run;
+  }
+
+  seek(step: number | null): void {
+    this.viewing = step === null || step >= this.lead.steps.length ? null : Math.max(step, 0);
+    this.playing = false;
+  }
+
+  setLead(run: Run): void {
+    const step = this.viewing;
+    this.lead = run;
+    this.version++;
+    this.seek(step);
+  }
+
+  /** In the past, an answer starts a branch. */
+  tell(rows: number[], number: number): void {
+    const { answers } = this.result(this.lead);
+    if (rows.includes(this.selected ?? -1)) this.selected = null;
+    // A key that was pressed twice adds no second step for undo to take back.
+    if (rows.every((row) => answers.get(row) === number)) return;
+    if (this.inPast) this.branch(this.lead);
+    this.forEachTold((run) => run.tell(rows, number));
+  }
+
+  skip(row: number): void {
+    if (!this.lead.result().skipped.has(row)) this.forEachTold((run) => run.skip(row));
+    if (this.selected === row) this.selected = null;
+  }
+
+  undo(): void {
+    if (this.canReopen) this.reopen();
+    else this.forEachTold((run) => run.undo());
+  }
+
+  redo(): void {
+    this.forEachTold((run) => run.redo());
+  }
+
+  /** One answer from the simulated oracle: in a game, for the row that the person `picked`. */
+  simulate(picked?: number): void {
+    const { oracle } = this.problem;
+    if (!oracle) throw new Error("There is no simulated oracle without the true labels.");
+    if (
+      this.lead.role === "player" &&
+      (picked === undefined || this.lead.result().answers.has(picked))
+    ) {
+      throw new Error("Pick a point that has no answer yet.");
+    }
+    const { playing, told } = this;
+    const rows = told.map((run) =>
+      run.role === "player" ? picked : this.asker(run).result().query,
+    );
+    this.forEachTold((run) => {
+      const row = rows[told.indexOf(run)] ?? null;
+      if (row === null) return;
+      if (oracle[row] < 0) run.skip(row);
+      else run.tell([row], oracle[row]);
+    });
+    this.playing = playing && this.query !== null;
+  }
+
+  /** In the past, another method starts a branch. Beside one, the original stays as it is. */
+  use(run: Run, method: Method): void {
+    if (this.hasBranch && run.role !== "branch") {
+      throw new Error("That is the original run. Change a branch, or close them.");
+    }
+    if (this.inPast) {
+      this.branch(run, method);
+      return;
+    }
+    run.method = method;
+    // In a game both sides keep one classifier, or it would be no contest of the questions.
+    if (this.mode === "game") this.runs[0].method = { ...method, random: USUAL.random };
+  }
+
+  branch(origin: Run, method?: Method): void {
+    const then = this.result(origin);
+    this.open(
+      new Run(this.problem, { role: "branch", method: method ?? then.method, acts: then.acts }),
+    );
+  }
+
+  close(run: Run): void {
+    if (run.role !== "branch") return;
+    this.runs = this.runs.filter((other) => other !== run);
+    this.closed.push({ run, after: this.progress });
+    this.setLead(this.lead === run ? this.runs[0] : this.lead);
+    this.seek(null);
+  }
+
+  reopen(): void {
+    const last = this.closed.at(-1);
+    if (last) this.open(last.run);
+    this.closed.pop();
+  }
+
+  private open(branch: Run): void {
+    if (this.runs.length >= MOST_MAPS) {
+      throw new Error(`At most ${MOST_MAPS} maps fit side by side. Close a branch first.`);
+    }
+    this.runs = [...this.runs, branch];
+    this.setLead(branch);
+    this.seek(null);
+  }
+
+  private forEachTold(change: (run: Run) => void): void {
+    if (this.inPast) {
+      throw new Error("The past can't be changed. Go to the last step, or branch from here.");
+    }
+    this.playing = false;
+    this.told.forEach(change);
+  }
+}

@@ -1,0 +1,277 @@
+"""All that a page needs to run LAAL and the random control by itself: see js/src/live."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from laal_widgets.experiments.oracle import Oracle
+from laal_widgets.figures import borders, charts, layers, palette
+from laal_widgets.learner.run import Run
+from laal_widgets.session.lineup import Lineup
+from laal_widgets.session.opening import open_lineup
+from laal_widgets.session.playground import PRESETS, Playground, Setup
+from laal_widgets.session.simulation import can_simulate, simulate
+from laal_widgets.session.state import SessionState
+from laal_widgets.session.track import Track
+from laal_widgets.strategies.protocol import Strategy
+from laal_widgets.strategies.registry import resolve, title_of
+from laal_widgets.widgets import live_messages as lm
+from laal_widgets.widgets import maps
+from laal_widgets.widgets import messages as m
+from laal_widgets.widgets.cards import class_names
+from laal_widgets.widgets.context import Context
+from laal_widgets.widgets.status import status
+
+# Each answer is two whole diffusions, whose work grows with all three.
+MOST_ROWS, MOST_EDGES, MOST_CLASSES = 20_000, 250_000, 20
+# A page can't build a graph, so smaller data brings a few for other k.
+SPARE_KS, MOST_ROWS_WITH_SPARES = (2, 3, 5), 3000
+# The oracle takes a recording on to this step, so that a student can press play.
+RECORDED_STEPS, RECORDED_SHADES, MOST_SHADES = 100, 700_000, 30_000_000
+
+COMPUTED, REPLAYED = ("laal", "random"), ("ams",)
+NEED_A_KERNEL = (
+    *("answers", "find", "batch", "classes", "audit", "data", "export", "sigma"),
+    *("setup", "draw", "label", "save"),
+)
+INSTEAD = "Leave out live=True for a page that replays the run."
+
+GraphKey = tuple[int, str]
+"""LAAL's k and scaling."""
+_USUAL: Any = resolve("laal")
+
+
+def live(context: Context, view: m.View, hidden: Sequence[str], items: bool) -> lm.Live:
+    state = context.state.onlooker()
+    lineup = state.lineup
+    _check(state)
+    computed = [track for track in lineup.tracks if _name(track.run.strategy) in COMPUTED]
+    lead = lineup.lead if lineup.lead in computed else computed[0]
+    keys = [_graph_key(_USUAL)]
+    keys += [_graph_key(one) for track in computed for one in _strategies(track.run)]
+    space = state.task.space
+    if space.graph is None and space.n <= MOST_ROWS_WITH_SPARES and not context.playground:
+        keys += [(k, _graph_key(lead.run.strategy)[1]) for k in SPARE_KS]
+    keys = [*dict.fromkeys(keys)]
+    problems = [_problem(Context(state, None, context.render, context.playground), keys, items)]
+    if context.playground:
+        problems += _presets(context.playground.setup)
+    script, replayed = _recording(state, computed, lead, keys)
+    left_out = sorted({*hidden, *NEED_A_KERNEL})
+    shown: m.View = "debug" if view == "debug" else "teach"
+    return lm.Live(
+        options=m.Options("live", "", "view", shown, None, left_out, None, ""),
+        constants=maps.constants(),
+        alert_slot=palette.ALERT,
+        blank=_blank(),
+        inks=[
+            *map(palette.STRATEGY_INKS.__getitem__, COMPUTED),
+            palette.MUTED,
+            *palette.SPARE_INKS,
+        ],
+        problems=problems,
+        mode=lineup.mode,
+        lead=computed.index(lead),
+        layer=context.state.layer,
+        runs=[
+            lm.LiveRun(track.role, _method(track.run.strategy, keys), _acts(track.run, keys))
+            for track in computed
+        ],
+        script=script,
+        replayed=replayed,
+    )
+
+
+def _check(state: SessionState) -> None:
+    lineup, n = state.lineup, state.task.space.n
+    if n > MOST_ROWS:
+        raise ValueError(f"A live page takes up to {MOST_ROWS:,} rows, not {n:,}. {INSTEAD}")
+    company = lineup.mode != "game" and any(
+        _name(track.run.strategy) in COMPUTED and track.role == "plain" for track in lineup.tracks
+    )
+    for track in lineup.tracks:
+        if company and track.role == "plain" and _name(track.run.strategy) in REPLAYED:
+            continue
+        for strategy in _strategies(track.run):
+            if _name(strategy) not in COMPUTED:
+                raise ValueError(
+                    f"A live page can't run {title_of(strategy)}. It runs 'laal' and 'random', and "
+                    f"replays AMS beside them in side_by_side. {INSTEAD}"
+                )
+    classes = len(lineup.lead.run.state.classes)
+    if not 0 < classes <= MOST_CLASSES:
+        remedy = INSTEAD if classes else "Name them with classes= or truth=."
+        raise ValueError(f"A live page takes 1 to {MOST_CLASSES} classes, not {classes}. {remedy}")
+
+
+def _name(strategy: Strategy) -> str | None:
+    """Of a listed strategy of its very class. The page knows nothing of a subclass's code."""
+    return next((n for n in (*COMPUTED, *REPLAYED) if type(resolve(n)) is type(strategy)), None)
+
+
+def _strategies(run: Run) -> list[Strategy]:
+    """All that a run has had, the present one first."""
+    past = map(run.strategy_at, range(len(run.state.steps)))
+    return [*{id(one): one for one in (run.strategy, *past)}.values()]
+
+
+def _graph_key(strategy: Any) -> GraphKey:
+    return strategy.k, strategy.scaling
+
+
+def _method(strategy: Any, keys: list[GraphKey]) -> lm.Method:
+    return lm.Method(
+        random=int(_name(strategy) == "random"),
+        graph=keys.index(_graph_key(strategy)),
+        t=strategy.t or 0,
+        sigma2=0 if strategy.sigma2 == "median" else strategy.sigma2,
+        adapt=2 if strategy.adapt == "agreement" else int(strategy.adapt),
+    )
+
+
+def _acts(run: Run, keys: list[GraphKey]) -> list[lm.Act]:
+    """The log, under today's classes."""
+    run.note_all()
+    moment, acts = run.moment(), []
+    state, notes = moment.state, enumerate(run.notes(moment))
+    giving = [event for event in state.events if event.kind in ("start", "given", "answer")]
+    last = {row: event for event in giving for row in event.rows}
+    for event in state.events:
+        note, rows = None, [row for row in event.rows if row >= 0]
+        if event.kind in ("answer", "retract", "rename"):
+            step, (_, before) = next(notes)
+            measures = (before.get(name) for name in ("answers", "reached", "accuracy", "flips"))
+            method = _method(run.strategy_at(step), keys)
+            note = lm.StepNote._make([method, *measures, before.get("standing", "")])
+        if event.kind in ("start", "given", "answer"):
+            numbers = {
+                row: state.answers[row].number
+                if last[row] is event and row in state.answers
+                else state.number(state.current_name(label)) or 0
+                for row, label in zip(event.rows, event.labels, strict=True)
+                if row >= 0
+            }
+            acts.append(
+                lm.Act("answer" if note else "given", [*numbers], [*numbers.values()], note)
+            )
+        elif note or event.kind == "skip":
+            acts.append(lm.Act("edit" if note else "skip", rows, [], note))
+    final = {row: act.kind != "edit" for act in acts if act.kind != "skip" for row in act.rows}
+    if {row for row, stands in final.items() if stands} != state.answers.keys():
+        raise ValueError(f"A live page can't follow answers on which people differ. {INSTEAD}")
+    return acts
+
+
+def _problem(context: Context, keys: list[GraphKey], items: bool) -> lm.LiveProblem:
+    state = context.state
+    task, lead = state.task, state.lineup.lead
+    space, moment, (kind, points) = task.space, lead.run.moment(), state.positions.current
+    graphs, rows = [_graph(state, key) for key in keys], range(space.n)
+    copies = space.graph is None and (space.originals != np.arange(space.n)).any()
+    names = zip(moment.state.colours, class_names(moment.state.classes), strict=True)
+    defined = moment.state.definitions
+    cards = (context.cards.blind(row, moment) for row in rows)
+    problem = lm.LiveProblem(
+        playground=status(context).playground,
+        layout=maps.layout(state),
+        projected=task.dataset.plane is None,
+        classes=[m.ClassInfo(id, name, 0, 0, defined.get(id, "")) for id, name in names],
+        graphs=graphs,
+        steps=_USUAL.steps(space),
+        pool=task.pool.astype(np.uint8),
+        originals=space.originals.astype(np.uint16) if copies else None,
+        shuffled=np.random.default_rng(task.seed).permutation(space.n).astype(np.uint16),
+        truth=None,
+        oracle=None,
+        borders=None,
+        border_distances=None,
+        typical_distance=None,
+        contents=[lm.Contents(c.index_label, c.item, c.summary, c.bare) for c in cards]
+        if items and (context.render or not task.dataset.is_bare)
+        else None,
+    )
+    if moment.truth is None:
+        return problem
+    labels = (state.oracle.label(lead.learner, row) for row in rows)
+    said = (None if label is None else moment.state.number(label) for label in labels)
+    lines = borders.border_lines(task, points) if kind == "given" else np.empty(0)
+    return problem._replace(
+        truth=moment.truth.astype(np.int8),
+        oracle=np.array([-1 if number is None else number for number in said], np.int8),
+        borders=np.rint(lines * 65535).astype(np.uint16),
+        border_distances=np.array(borders.border_distances(task, [*rows]), np.float32),
+        typical_distance=borders.typical_distance(task),
+    )
+
+
+def _graph(state: SessionState, key: GraphKey) -> lm.UpperGraph:
+    with state.task.computing:
+        weights = replace(_USUAL, k=key[0], scaling=key[1]).weights(state.task.space)
+    upper = sparse.triu(weights, 1, format="csr").sorted_indices()
+    if upper.nnz > MOST_EDGES:
+        raise ValueError(
+            f"A live page takes up to {MOST_EDGES:,} edges, not {upper.nnz:,}. {INSTEAD}"
+        )
+    settings = zip(("k", "scaling"), key, _graph_key(_USUAL), strict=True)
+    changed = [f"{name}={value!r}" for name, value, usual in settings if value != usual]
+    counts, tails = (one.astype(np.uint16) for one in (np.diff(upper.indptr), upper.indices))
+    return lm.UpperGraph(key[0], changed, counts, tails, upper.data.astype(np.float64))
+
+
+def _presets(shown: Setup) -> list[lm.LiveProblem]:
+    problems = []
+    for name in PRESETS:
+        setup = replace(Setup.of(name), seed=shown.seed)
+        points, options = setup.arguments()
+        oracle = Oracle(options.pop("oracle_noise", 0.0))
+        lineup = open_lineup(points, options.pop("strategies"), options.pop("mode"), options)
+        state = SessionState(lineup, oracle)
+        context = Context(state, None, None, Playground(state, setup))
+        problems.append(_problem(context, [_graph_key(_USUAL)], items=False))
+    return problems
+
+
+def _blank() -> m.Status:
+    toy = open_lineup([[0, 0], [0, 1], [1, 0], [1, 1]], None, "shared", {"truth": [0, 0, 1, 1]})
+    toy.compute()
+    blank = status(Context(SessionState(toy, Oracle()), None))
+    offered = [entry for entry in blank.strategies if entry.name in COMPUTED]
+    tracks = [blank.tracks[0]._replace(id=0, revision="")]  # the same page from the same run
+    return blank._replace(strategies=offered, more_strategies=[], tracks=tracks, lead=0)
+
+
+def _recording(
+    original: SessionState, computed: list[Track], lead: Track, keys: list[GraphKey]
+) -> tuple[list[lm.Act], list[lm.Replayed]]:
+    """The runs that the page can't compute, taken further on copies of the learners."""
+    plain = [track for track in original.lineup.tracks if track.role == "plain"]
+    if all(track in computed for track in plain):
+        return [], []
+    copies = {track: Track(track.learner.branch(track.steps)) for track in plain}
+    first, state = copies[computed[0]], original.onlooker()
+    state.lineup = lineup = Lineup([*copies.values()], original.lineup.mode)
+    lineup.lead = copies.get(lead, first)
+    replayed = {copies[track]: lm.Replayed([], [], []) for track in plain if track not in computed}
+    shades = state.task.space.n * len(replayed)
+    while first.steps < min(RECORDED_STEPS, RECORDED_SHADES // shades):
+        if not (can_simulate(state) and simulate(state)):
+            break
+    last = min(first.steps, MOST_SHADES // shades)
+    for step in range(last + 1):
+        lineup.seek(step)
+        lineup.compute()
+        for track, shown in zip(lineup.tracks, status(Context(state, None)).tracks, strict=True):
+            if track in replayed and track.result:
+                picture = layers.draw(layers.DEFAULT_LAYER, track.result.snapshot, track.run, {})
+                replayed[track].statuses.append(shown._replace(id=0, revision="", controls=[]))
+                replayed[track].shades.append(picture.shades)
+    for track, one in replayed.items():
+        track.run.note_all()
+        series = lineup.series()[track.id]
+        own = (charts.chart(name, series, [series]) for name in series.snapshot.offers.charts)
+        one.charts.extend(chart for chart in own if chart and chart.x_title == "answers")
+    steps = [act._replace(note=None) for act in _acts(first.run, keys) if act.note]
+    return steps[:last], [*replayed.values()]

@@ -1,0 +1,175 @@
+"""Pages from `to_html` and `laal-widgets site`, used from file:// with the network off."""
+
+import re
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+from standin import View
+
+import laal_widgets as lw
+from laal_widgets import cli
+from laal_widgets.widgets import live
+
+X, Y = lw.datasets.xor(n=400, cells=2)
+SCREENS = {
+    "laptop": {"viewport": {"width": 1280, "height": 720}},
+    "phone": {"viewport": {"width": 375, "height": 720}, "is_mobile": True, "has_touch": True},
+}
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a page. A script error, or a request to the network, fails the test."""
+    pages, fetched, errors = [], set(), []
+
+    def open_page(address, screen="laptop"):
+        pages.append(
+            page := browser.new_page(offline=True, reduced_motion="reduce", **SCREENS[screen])
+        )
+        page.set_default_timeout(120_000)
+        page.on("request", lambda request: fetched.add(request.url.split(":")[0]))
+        page.on("pageerror", lambda error: errors.append(error.stack))
+        page.goto(address)
+        return page
+
+    yield open_page
+    for page in pages:
+        page.close()
+    assert (fetched - {"file", "blob", "data"}, errors) == (set(), [])
+
+
+@pytest.fixture
+def export(visit, tmp_path):
+    def open_view(widget, **options):
+        widget.to_html(tmp_path / "run.html", **options)
+        return view_of(visit((tmp_path / "run.html").as_uri()))
+
+    return open_view
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("site")
+    assert cli.main(["site", str(folder)]) == 0
+    return folder
+
+
+def view_of(page, place=0):
+    return View(page.locator(".laal-widgets").nth(place))
+
+
+def test_a_replay_plays(export):
+    widget = lw.explore(X, truth=Y)
+    widget.session.run(12)
+    view = export(widget)
+    view.expect_step(12)
+    assert view.asked_row() == widget.query
+    expect(view.part("borders")).to_contain_text("median")
+    end = view.pixels()
+    view.control("Timeline").fill("0")
+    view.expect_step("0 of 12")
+    assert view.coloured() == 0
+    view.control("Speed").select_option("fast")
+    view.button("Play").click()
+    view.expect_step(12)
+    np.testing.assert_array_equal(view.pixels(), end)
+
+
+@pytest.mark.parametrize("screen", SCREENS)
+def test_lesson_1_can_be_done(visit, site, screen):
+    assert (site / "01-xor.html").stat().st_size < 3_000_000
+    page = visit((site / "index.html").as_uri(), screen)
+    page.get_by_role("link", name="Exploration, then refinement").click()
+    first, played, playground = (view_of(page, place) for place in range(3))
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    point = page.touchscreen.tap if screen == "phone" else page.mouse.click
+    truth = lw.datasets.xor()[1]
+
+    first.on_map(0, 0)
+    row = first.asked_row()
+    point(*first.ring_centre())
+    first.choice(str(truth[row]), within=".lw-popover").click()
+    first.expect_answers(1)
+    first.press(str(truth[first.asked_row()]))
+    first.expect_answers(2)
+    row = first.asked_row()
+    first.button("Skip").click()
+    assert first.asked_row() != row
+    first.button("Undo").click()
+    assert first.asked_row() == row
+    first.choice(str(1 - truth[row])).click()
+    first.control("Layer").select_option("errors")
+    expect(first.root.locator(".lw-legend")).to_contain_text("wrong (")
+    first.control("Layer").select_option("changes")
+    expect(first.root.locator(".lw-caption")).to_contain_text("first reached")
+    first.part("diffusion").get_by_role("button", name="χ̄, step 1").click()
+    first.button("Next stage").click()
+    expect(first.root.locator(".lw-caption")).to_contain_text("χ̄, step 2 of 9")
+    before = first.root.locator(".lw-reached").inner_text()
+    first.open_tool("Parameters").get_by_role("slider").first.fill("3")
+    expect(first.root.locator(".lw-strategy")).to_contain_text("t=3")
+    expect(first.root.locator(".lw-reached")).not_to_have_text(before)
+    first.button("Play").click()
+    expect(first.root.locator(".lw-step")).not_to_have_text("step 3")
+    first.button("Pause").click()
+
+    expect(played.part("borders")).to_contain_text("random row")
+    played.control("Timeline").fill("12")
+    played.expect_step("12 of 240")
+    agreed = played.pixels()
+    played.control("Layer").select_option("raw")
+    assert (np.ptp(played.pixels(), axis=2) > 100).sum() < (np.ptp(agreed, axis=2) > 100).sum() / 10
+    (point if screen == "phone" else page.mouse.move)(*played.on_map(0.5, 0.5))
+    expect(played.root.locator(".lw-popover, .lw-tooltip")).to_contain_text(
+        re.compile(r"χ̂\|? = \d")
+    )
+
+    playground.control("Data").select_option("pocket")
+    playground.button("You v. LAAL").click()
+    playground.settle()
+    point(*playground.on_map(0.5, 0.5))
+    expect(playground.root.locator(".lw-answers")).to_have_text(["1 answer"] * 2)
+
+
+def test_captions_stay_text_and_a_link_brings_the_run_back(export, visit):
+    captions = {0: "<img src=x onerror=alert(1)>", 3: "</script> three"}
+    view = export(lw.explore(X, truth=Y), live=True, title="<b>$title</b>", captions=captions)
+    page = view.page
+    assert page.title() == page.locator("h1").inner_text() == "<b>$title</b>"
+    expect(page.locator(".captions p:visible")).to_have_text(f"Step 0 {captions[0]}")
+    view.press("1", "s", "n", "n", "n", "[")
+    view.expect_step("3 of 4")
+    expect(page.locator(".captions p:visible")).to_have_text(f"Step 3 {captions[3]}")
+    page.get_by_role("button", name="Copy a link").click()
+    page.wait_for_url("**/*,a1,s,o~3,g3")
+
+    again = view_of(visit(address := page.url))
+    again.expect_step("3 of 4")
+    np.testing.assert_array_equal(again.pixels(), view.pixels())
+    page.get_by_role("button", name="Start again").click()
+    view.expect_step(0)
+    for damaged in (address + ",a9", address + ",o~999999", address.replace("run=", "run=x")):
+        again.page.goto(damaged)
+        again.expect_step(0)
+        expect(again.root.locator(".lw-banner")).to_contain_text("That link is damaged")
+        again.page.goto(address)
+        again.expect_step("3 of 4")
+
+
+def test_ams_is_replayed_while_the_answers_match(export, monkeypatch):
+    monkeypatch.setattr(live, "RECORDED_STEPS", 4)
+    view = export(lw.side_by_side(X, truth=Y), live=True)
+    view.press("n", "n")
+    view.expect_step(2)
+    expect(view.root.locator(".lw-strategy").last).to_have_text("AMS, repaired (replayed)")
+    expect(view.part("sigma")).to_contain_text("published")
+    view.press(str(1 - Y[view.asked_row()]))
+    expect(view.part("map")).to_have_count(1)
+    expect(view.root.locator(".lw-banner")).to_contain_text("depart from it after step 2")
+    view.press("u")
+    view.press(str(Y[view.asked_row()]), "n")
+    expect(view.root.locator(".lw-answers")).to_have_text(["4 answers"] * 2)
+    assert view.coloured(1) > 1000
+    view.press("n")
+    expect(view.root.locator(".lw-banner")).to_contain_text("it ends at step 4")
