@@ -15,6 +15,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import NoReturn
 
+from laal_widgets import jobs
 from laal_widgets.data.embedding import Embedder
 from laal_widgets.data.folders import read_folder
 from laal_widgets.data.names import loose, resolve
@@ -35,6 +36,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if options.command == "site":
             _write_site(options.folder.expanduser())
             return 0
+        if options.command in jobs.COMMANDS:
+            for message in jobs.run(options):
+                _say(message)
+            return 0
         if options.command == "demo":
             notebook = _copy_lessons(options.folder.expanduser())
         else:
@@ -46,7 +51,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
                 options.annotator,
                 options.target,
             )
-    except (ValueError, OSError, ImportError) as error:
+    except (ValueError, TypeError, OSError, ImportError) as error:
         sys.stderr.write(f"laal-widgets: {error}\n")
         return 1
     if not options.no_open:
@@ -103,6 +108,7 @@ def _parser() -> argparse.ArgumentParser:
     summary = "Write the playground and the first lessons as web pages that need no Python."
     site = commands.add_parser("site", help=summary, description=summary)
     site.add_argument("folder", type=Path, help="its pages from an earlier call are replaced")
+    jobs.add_commands(commands)
     return parser
 
 
@@ -155,7 +161,7 @@ def _write_labelling_notebook(
     file = Path(os.path.abspath(file))  # noqa: PTH100 - resolve() would follow a link elsewhere
     source, keywords = _checked_columns(file, text, id_column)
     # support.xlsx and support.csv each get a notebook and a store of their own.
-    names = [_bare_name(file), file.name.replace(".", "-") + "-folder" * file.is_dir()]
+    names = [jobs.bare_name(file), file.name.replace(".", "-") + "-folder" * file.is_dir()]
     plain, longer = (_notebooks_of(name, file.parent) for name in names)
     name = names[bool(longer) or any(_is_for_another_file(notebook, file) for notebook in plain)]
     notebook = file.with_name(f"{name}-labelling{_name_ending(annotator)}.ipynb")
@@ -242,12 +248,6 @@ def _checked_columns(
         keywords["id"] = checked_id(source, id_column) or id_column
     _say(f"Read {source.reading}")
     return source, keywords
-
-
-def _bare_name(file: Path) -> str:
-    if file.is_dir():
-        return file.name
-    return Path(file.stem).stem if file.suffix.lower() in (".gz", ".bz2", ".xz") else file.stem
 
 
 def _labelling_notebook(file: str, name: str, keywords: dict[str, Hashable]) -> str:

@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from scipy import sparse
 
 from laal_widgets.arrays import Bools, Floats, Ints, Matrix, Metric
+from laal_widgets.data.fitted import Fitted
 from laal_widgets.data.images import PathImages, PixelImages
 from laal_widgets.data.names import resolve
 from laal_widgets.data.source import Reading, Source
@@ -50,6 +51,9 @@ class Dataset:
     images: PathImages | PixelImages | None = None
     raw_numbers: Matrix | None = None
     """An array's own numbers, where the features are a model's."""
+    fitted: Fitted = field(default_factory=Fitted)
+    parts: tuple[int, ...] = ()
+    """The first row of each table that `add=` joined to the data."""
     _searched: dict[Hashable, Any] = field(default_factory=dict, init=False)
 
     def __repr__(self) -> str:
@@ -86,7 +90,8 @@ class Dataset:
     def files(self) -> list[Path]:
         """All that the data was read from."""
         images = self.images.paths if isinstance(self.images, PathImages) else []
-        files = [path for path in (self.path, *images) if path]
+        added = (reading.path for reading in self.reading.added)
+        files = [path for path in (self.path, *added, *images) if path]
         if self.path and self.path.is_dir() and self.frame is not None and "file" in self.frame:
             files += [self.path / name for name in self.frame["file"]]
         return files

@@ -12,7 +12,8 @@ from laal_widgets.data.numerals import Strings
 from laal_widgets.data.values import shown, text_frame
 
 ANSWERED, UNKNOWN, CONFLICT = "answered", "unknown", "conflict"
-SOURCES = frozenset({ANSWERED, "inferred", UNKNOWN, CONFLICT})
+UNFAMILIAR = "unfamiliar"
+SOURCES = frozenset({ANSWERED, "inferred", UNKNOWN, CONFLICT, UNFAMILIAR})
 OPTIONAL = ("probability", "annotator", "conflict")
 # Beside any of these, a label is a person's: we write none for an unknown row, nor a new row.
 NO_GUESS = frozenset({ANSWERED, UNKNOWN, ""})

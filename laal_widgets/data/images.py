@@ -36,6 +36,12 @@ class PixelImages:
         # One scale for all, so that a faint image looks faint beside the others.
         self._black, self._white = min(float(pixels.min()), 0.0), float(pixels.max())
 
+    def beside(self, pixels: NDArray[Any]) -> "PixelImages":
+        """Other images, on the scale of these."""
+        other = PixelImages(pixels.clip(self._black, self._white))
+        other._black, other._white = self._black, self._white
+        return other
+
     @cached_property
     def digests(self) -> NDArray[np.uint64]:
         pictures = (np.ascontiguousarray(picture, np.float32) for picture in self._pixels)

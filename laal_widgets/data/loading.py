@@ -2,9 +2,8 @@
 
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import replace
+from itertools import accumulate
 from numbers import Integral
-from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,23 +11,23 @@ import pandas as pd
 
 from laal_widgets.arrays import Matrix, Metric
 from laal_widgets.checks import require_choice
-from laal_widgets.data import limits
-from laal_widgets.data.cells import from_arrow
+from laal_widgets.data import joining, limits
 from laal_widgets.data.dataset import Dataset, column_report
 from laal_widgets.data.embedding import Embedder
-from laal_widgets.data.folders import read_folder
-from laal_widgets.data.images import SUFFIXES, PixelImages
+from laal_widgets.data.fitted import Fitted
+from laal_widgets.data.images import PixelImages
+from laal_widgets.data.items import pixel_block
 from laal_widgets.data.matrices import flattened, own_numbers, vectors
-from laal_widgets.data.names import distinct, resolve
-from laal_widgets.data.reading import read_source
-from laal_widgets.data.source import Source, source_behind
-from laal_widgets.data.tables import Request, table_dataset
+from laal_widgets.data.names import resolve
+from laal_widgets.data.opening import is_texts, open_table
+from laal_widgets.data.tables import Request, table_dataset, used_columns
 
 
 def load(
     data: Any,
     *,
     reserved: Iterable[Hashable] = (),
+    add: Any = None,
     id: Any = None,
     text: Any = None,
     images: Any = None,
@@ -48,37 +47,31 @@ def load(
     embed = None if embed is False else embed
     if embed is not None and features is not None:
         raise ValueError("embed= and features= both say what the features are. Give only one.")
-    reserved, texts = list(reserved), _names(text)
-    path = Path(data).expanduser().absolute() if isinstance(data, str | PathLike) else None
-    folder = Path.cwd() if path is None else path if path.is_dir() else path.parent
-    if folder == path:
-        source = read_folder(folder)
-        if "image" in source.frame:
-            images = "image" if images is None else images
-        else:
-            texts = texts or ["text"]
-    elif path:
-        source = read_source(path)
-    elif _is_texts(data):
-        index = data.index if isinstance(data, pd.Series) else None
-        values = pd.Series(list(data), index=index, dtype=object)
-        if all(str(value).lower().endswith(SUFFIXES) for value in values.dropna()):
-            source, images = Source.of(values.map(str, "ignore").to_frame("image")), "image"
-        else:
-            source, texts = Source.of(values.to_frame("text")), ["text"]
-    elif isinstance(data, pd.DataFrame) and (behind := source_behind(data)):
-        source = behind
-    elif (table := _as_frame(data)) is not None:
-        source = Source.of(table)
-    else:
+    reserved, texts, parts = list(reserved), _names(text), joining.parts_of(add)
+    if (table := open_table(data)) is None:
         _refuse_table_keywords(reserved, id=id, text=text, columns=columns)
-        dataset = _array_dataset(own_numbers(data, "The data"), images, features, metric)
+        numbers, starts = joining.stacked(own_numbers(data, "The data"), parts)
+        dataset = replace(_array_dataset(numbers, images, features, metric), parts=starts)
         return dataset if embed is None else _embedded(dataset, embed, metric)
+    source, folder, kind = table
+    if kind == "image" and (images is None or source.reading.path is None):
+        images = "image"
+    elif kind == "text" and (not texts or source.reading.path is None):
+        texts = ["text"]
+    roles = [*((name, "text") for name in texts), *(columns or {}).items()]
+    roles += [(images, "image")] if _is_name(images) else []
+    only_named, others = bool(texts) or images is not None, joining.opened(parts)
+    starts = tuple(accumulate(len(one.source.frame) for one in (table, *others)))[:-1]
+    if others:
+        needed = [resolve(features, source.frame.columns)] if _is_name(features) else []
+        if features is None:
+            needed = used_columns(source, Request(reserved, id, roles, only_named))
+        pictures = next((name for name, role in roles if role == "image"), None)
+        source = joining.joined(table, others, needed, pictures)
     frame = source.frame
     if len(frame) == 0:
         raise ValueError("The data has no rows, so there is nothing to label. Pass at least one.")
     limits.require_table(*frame.shape)
-    roles = [*((name, "text") for name in texts), *(columns or {}).items()]
     vector_columns = []
     if _is_name(features):
         vector_columns = [resolve(features, frame.columns)]
@@ -86,8 +79,8 @@ def load(
     request = Request(
         reserved=reserved,
         id=id,
-        roles=[*roles, (images, "image")] if _is_name(images) else roles,
-        only_named=bool(texts) or images is not None,
+        roles=roles,
+        only_named=only_named,
         pixels=None if _is_name(images) else _pixels(images, len(frame)),
         features=_beside(features, "features=", len(frame), flat=True),
         vector_columns=vector_columns,
@@ -95,7 +88,7 @@ def load(
         metric=metric,
     )
     dataset = table_dataset(source, folder, request)
-    return replace(dataset, has_own_index=isinstance(data, pd.DataFrame | pd.Series))
+    return replace(dataset, parts=starts, has_own_index=isinstance(data, pd.DataFrame | pd.Series))
 
 
 def _is_name(value: Any) -> bool:
@@ -108,50 +101,6 @@ def _names(text: Any) -> list[Hashable]:
     if not isinstance(text, list | tuple | pd.Index) or not all(map(_is_name, text)):
         raise TypeError("text= takes a column's name, or a list of names. Pass texts as the data.")
     return list(text)
-
-
-def _is_polars(data: Any, *kinds: str) -> bool:
-    return type(data).__module__.startswith("polars") and type(data).__name__ in kinds
-
-
-def _is_texts(data: Any) -> bool:
-    is_sequence = isinstance(data, list | tuple | pd.Series | pd.Index | np.ndarray)
-    if not (is_sequence or _is_polars(data, "Series")) or getattr(data, "ndim", 1) != 1:
-        return False
-    if getattr(getattr(data, "dtype", None), "kind", "O") not in "OUT":
-        return False
-    limits.require_rows(len(data))
-    return any(isinstance(value, str | PathLike) for value in data)
-
-
-def _as_frame(data: Any) -> pd.DataFrame | None:
-    """A private pandas copy of `data` with distinct column names, if `data` is a table."""
-    if _is_polars(data, "LazyFrame"):
-        data = data.collect()
-    if _is_polars(data, "DataFrame"):
-        limits.require_table(*data.shape)
-        return from_arrow(data.to_arrow())
-    if isinstance(data, pd.Series):
-        data = data.to_frame()
-    is_records = isinstance(data, list) and data and all(isinstance(r, Mapping) for r in data)
-    if (
-        is_records
-        or isinstance(data, Mapping)
-        or getattr(getattr(data, "dtype", None), "names", None)
-    ):
-        data = pd.DataFrame(data)
-    if not isinstance(data, pd.DataFrame):
-        return None
-    limits.require_table(*data.shape)
-    frame = data.copy()
-    if frame.columns.nlevels > 1:
-        frame.columns = pd.Index([" ".join(map(str, name)).strip() for name in frame.columns])
-    if not frame.columns.is_unique:
-        frame.columns = pd.Index(distinct(frame.columns))
-    for name, dtype in frame.dtypes.items():
-        if isinstance(dtype, pd.SparseDtype):
-            frame[name] = frame[name].to_numpy()
-    return frame
 
 
 def _refuse_table_keywords(reserved: list[Hashable], **keywords: Any) -> None:
@@ -178,7 +127,7 @@ def _beside(values: Any, name: str, n: int, flat: bool = False) -> Matrix | None
 
 
 def _pixels(images: Any, n: int) -> Matrix | None:
-    if images is not None and (_is_name(images) or _is_texts(images) or np.ndim(images) < 3):
+    if images is not None and (_is_name(images) or is_texts(images) or np.ndim(images) < 3):
         raise ValueError(
             "images= takes the name of a table's column of paths, or an array of shape "
             "(rows, height, width) or (rows, height, width, 3 or 4)."
@@ -205,12 +154,14 @@ def _embedded(dataset: Dataset, embed: Any, metric: Metric | None) -> Dataset:
     if dataset.images is None:
         raise ValueError("embed= is for texts and images, not an array of numbers. Leave it out.")
     embedder = Embedder(embed, has_texts=False, has_images=True)
-    features = embedder.images(dataset.images)[0]
+    block = pixel_block(dataset.images, dataset.features, embedder)
+    features = block.features
     return replace(
         dataset,
         features=features,
         metric=metric or "cosine",
         report=column_report([("all", "image", features.shape[1], embedder.for_images)]),
         plane=None,
+        fitted=Fitted(pixels=block.again),
         raw_numbers=dataset.features,
     )

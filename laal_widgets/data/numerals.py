@@ -51,8 +51,8 @@ def bare(cells: Strings, decimal: str) -> Strings:
     return cells if decimal == "." else pc.replace_substring(cells, ",", ".")
 
 
-def without_unit(cells: Strings) -> tuple[Strings, str]:
-    """`cells` without the currency sign or unit that most of them carry, and that unit."""
+def without_unit(cells: Strings, unit: str | None = None) -> tuple[Strings, str]:
+    """`cells` without a currency sign or unit, by default their commonest, and that unit."""
     parts = pc.extract_regex(
         cells, r"^(?P<sign>[-(]?)(?P<before>\p{Sc}?) ?(?P<number>.*\d\)?)\s*(?P<after>\D{0,6})$"
     )
@@ -60,6 +60,7 @@ def without_unit(cells: Strings) -> tuple[Strings, str]:
     nothing = pa.scalar("", cells.type)
     units = pc.binary_join_element_wise(before, after, nothing)
     counts = pc.value_counts(pc.drop_null(units)).to_pylist()
-    unit = min(counts, key=lambda c: (-c["counts"], c["values"]))["values"] if counts else ""
+    if unit is None:
+        unit = min(counts, key=lambda c: (-c["counts"], c["values"]))["values"] if counts else ""
     stripped = pc.binary_join_element_wise(sign, number, nothing)
     return pc.if_else(pc.fill_null(pc.equal(units, unit), False), stripped, cells), unit

@@ -135,27 +135,50 @@ def _are_mostly_numbers(values: list[str]) -> bool:
     return bool(readable.any()) and slips <= (1 - NEARLY_ALL) * len(values) + (len(values) > 4)
 
 
-def as_numbers(column: "pd.Series[Any]") -> tuple[Floats, str]:
-    """The column's numbers, NaN where there is none, and a note on how they were read."""
+class Spelling(NamedTuple):
+    """How a column of text writes its numbers."""
+
+    mark: str = "."
+    unit: str | None = None
+
+
+class Numbers(NamedTuple):
+    values: Floats
+    """NaN where there is none."""
+    note: str = ""
+    spelling: Spelling = Spelling()
+
+
+def as_numbers(column: "pd.Series[Any]", usual: Spelling | None = None) -> Numbers:
+    """`usual` is the spelling of an earlier part of the column. It holds wherever it fits."""
     if column.dtype.kind == "m":
-        return column.dt.total_seconds().to_numpy(dtype=float), "in seconds"
+        return Numbers(column.dt.total_seconds().to_numpy(dtype=float), "in seconds")
     if _is_number(column):
-        return column.to_numpy(dtype=float, na_value=np.nan, copy=True), ""
+        return Numbers(column.to_numpy(dtype=float, na_value=np.nan, copy=True))
     codes, values = pd.factorize(as_texts(column).str.strip())
     answers = [_YES_NO.get(value.casefold(), np.nan) for value in values]
     if np.isfinite(answers).any() and not any(map(str.isdecimal, values)):
-        return np.array(answers)[codes], "yes as 1, no as 0"
-    cells, unit = numerals.without_unit(pa.array(list(values), pa.string()))
+        return Numbers(np.array(answers)[codes], "yes as 1, no as 0")
+    cells, unit = numerals.without_unit(
+        pa.array(list(values), pa.string()), usual.unit if usual else None
+    )
     cells = numerals.plain_signs(cells)
     fits = {mark: numerals.matches(cells, numerals.pattern(mark)) for mark in ".,"}
-    mark = max(fits, key=lambda mark: pc.sum(fits[mark]).as_py())
-    numbers = pc.cast(numerals.bare(pc.if_else(fits[mark], cells, None), mark), pa.float64())
+    mark = usual.mark if usual else max(fits, key=lambda mark: pc.sum(fits[mark]).as_py())
+    readings = (
+        pc.cast(numerals.bare(pc.if_else(fits[one], cells, None), one), pa.float64())
+        for one in (mark, *(fits if usual else ()))
+    )
+    numbers = pc.coalesce(*readings)
     note = f"read without {unit!r}" if unit else "read from text"
-    return numbers.to_numpy(zero_copy_only=False)[codes], note
+    return Numbers(numbers.to_numpy(zero_copy_only=False)[codes], note, Spelling(mark, unit))
 
 
-def as_days(name: Hashable, column: "pd.Series[Any]") -> tuple[Floats, str]:
-    """The column's dates as days since 1970, NaN where there is none, and a note."""
+def as_days(name: Hashable, column: "pd.Series[Any]", usual: str = "") -> tuple[Floats, str]:
+    """The column's dates as days since 1970, NaN where there is none, and a note.
+
+    `usual` is the note on an earlier part of the column, whose order of day and month then holds.
+    """
     if isinstance(column.dtype, pd.PeriodDtype):
         column = column.dt.to_timestamp()
     if column.dtype.kind == "M":
@@ -165,9 +188,9 @@ def as_days(name: Hashable, column: "pd.Series[Any]") -> tuple[Floats, str]:
     pairs = [(int(p[1]), int(p[3]), p[2], p.string) for p in parts if p]
     if not pairs:
         return _days(pd.Series(values))[codes], ""
-    day_first = not any(second > 12 for _, second, _, _ in pairs)
+    day_first = usual.startswith("day") if usual else all(pair[1] <= 12 for pair in pairs)
     order = "day first" if day_first else "month first"
-    if day_first and all(first <= 12 and mark != "." for first, _, mark, _ in pairs):
+    if day_first and not usual and all(first <= 12 and mark != "." for first, _, mark, _ in pairs):
         order += ", a guess"
         warnings.warn(
             f"In column {name!r}, dates such as {min(p[3] for p in pairs)} could put the day or "

@@ -29,6 +29,8 @@ class Reading:
     sheet: str | None = None
     left_out: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
+    added: list["Reading"] = field(default_factory=list)
+    """Of the tables that `add=` joined to it. `rows` counts theirs too."""
 
     def leave_out(self, what: str, keyword: str | None = None, is_sure: bool = False) -> None:
         self.left_out.append(what)
@@ -52,6 +54,8 @@ class Reading:
             text += f", with the header on line{'s' * (len(self.header) > 1)} {lines}"
         elif self.header is not None:
             text += ", with no header"
+        for more in self.added:
+            text += f", with {more.rows:,} added" + (f" from {more.path.name}" if more.path else "")
         left_out = [f"Left out: {'; '.join(self.left_out)}"] if self.left_out else []
         return ". ".join([text, *left_out, *self.doubts]) + "."
 

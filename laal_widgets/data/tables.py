@@ -1,8 +1,8 @@
 """Make a Dataset of a table: give each column its role, then its features."""
 
 import warnings
-from collections.abc import Hashable, Mapping
-from dataclasses import dataclass
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,12 +16,12 @@ from laal_widgets.data.dataset import Dataset, column_report
 from laal_widgets.data.embedding import Embedder
 from laal_widgets.data.encoding import Block
 from laal_widgets.data.exports import added_columns, earlier_results
-from laal_widgets.data.images import THUMBNAIL_SIDE, PathImages, PixelImages
-from laal_widgets.data.matrices import flattened
-from laal_widgets.data.names import counted, listed, loose, resolve
+from laal_widgets.data.fitted import Fitted, image_files, joined_texts
+from laal_widgets.data.images import PathImages, PixelImages
+from laal_widgets.data.items import image_block, pixel_block, text_block
+from laal_widgets.data.names import listed, loose, resolve
 from laal_widgets.data.roles import LABEL_NAME, ROLES, Role, as_numbers, as_texts, guess_role
 from laal_widgets.data.source import Source
-from laal_widgets.data.text import tf_idf
 
 PLAIN_ROLES = ("number", "category", "date")
 
@@ -35,11 +35,11 @@ class Request:
     roles: list[tuple[Hashable, str]]
     only_named: bool
     """Whether text= or images= confines the features to the columns that were named."""
-    pixels: Floats | None
-    features: Matrix | None
-    vector_columns: list[Hashable]
-    embed: Any
-    metric: Metric | None
+    pixels: Floats | None = None
+    features: Matrix | None = None
+    vector_columns: Sequence[Hashable] = ()
+    embed: Any = None
+    metric: Metric | None = None
 
 
 def table_dataset(source: Source, folder: Path, request: Request) -> Dataset:
@@ -56,7 +56,7 @@ def table_dataset(source: Source, folder: Path, request: Request) -> Dataset:
     if request.features is None:
         kinds = {name: roles[name].name for name in used}
         embedder = Embedder(request.embed, "text" in kinds.values(), images is not None)
-        features, blocks, pixels = _features(frame, kinds, images, embedder, request)
+        features, blocks, pixels, fitted = _features(frame, kinds, images, embedder, request)
         content = [name for name in used if name in blocks]
         sources = {kinds[name] for name in content} | ({"image"} if pixels else set())
         is_angular = sources == {"text"} or (sources == {"image"} and bool(embedder.for_images))
@@ -64,6 +64,7 @@ def table_dataset(source: Source, folder: Path, request: Request) -> Dataset:
             plane = np.column_stack([encoding.filled(as_numbers(frame[n])[0]) for n in content])
     else:
         features, blocks, pixels, is_angular = request.features, {}, None, False
+        fitted = Fitted(vectors=next(iter(request.vector_columns), None))
         plane = features if features.shape[1] == 2 and isinstance(features, np.ndarray) else None
     if request.features is not None or request.pixels is not None:
         content = having(*PLAIN_ROLES, "text", "image", "ignore")
@@ -84,7 +85,15 @@ def table_dataset(source: Source, folder: Path, request: Request) -> Dataset:
         text_columns=on_top,
         field_columns=[name for name in having(*ROLES) if name not in on_top],
         images=images,
+        fitted=fitted,
     )
+
+
+def used_columns(source: Source, request: Request) -> list[Hashable]:
+    """Those that would become features."""
+    named_id = None if request.id is None else checked_id(source, request.id)
+    with warnings.catch_warnings(action="ignore"):  # making the features will say the same
+        return _assign_roles(source, request, named_id)[1]
 
 
 def embeddable(
@@ -92,10 +101,10 @@ def embeddable(
 ) -> tuple[list[str], bool]:
     """The texts that `embed=` would be given, if any, and whether there are images too."""
     named = [] if text is None else [(text, "text")]
-    request = Request([], id_column, named, bool(named), None, None, [], None, None)
+    request = Request([], id_column, named, bool(named))
     named_id = None if id_column is None else checked_id(source, id_column)
     roles, used = _assign_roles(source, request, named_id)
-    texts = _joined_texts(source.frame, [name for name in used if roles[name].name == "text"])
+    texts = joined_texts(source.frame, [name for name in used if roles[name].name == "text"])
     return texts, any(roles[name].name == "image" for name in used)
 
 
@@ -163,9 +172,7 @@ def _images(
         raise ValueError(f"A row can have one image. Choose one source: {listed(columns)}.")
     if not columns:
         return None if pixels is None else PixelImages(pixels)
-    names = as_texts(frame[columns[0]]).str.strip()
-    # Backslashes come from tables made on Windows. Forward slashes work there too.
-    return PathImages([folder / name.replace("\\", "/") if name else None for name in names])
+    return image_files(frame[columns[0]], folder)
 
 
 def _features(
@@ -174,8 +181,8 @@ def _features(
     images: PathImages | PixelImages | None,
     embedder: Embedder,
     request: Request,
-) -> tuple[Matrix, dict[Hashable, Block], Block | None]:
-    """The feature matrix, the block that each column went into, and that of images= as pixels."""
+) -> tuple[Matrix, dict[Hashable, Block], Block | None, Fitted]:
+    """The feature matrix, each column's block, that of images= as pixels, and what was fitted."""
     blocks = {n: encoding.encode(n, frame[n], r) for n, r in used.items() if r in PLAIN_ROLES}
     for name, block in blocks.items():
         if (
@@ -188,65 +195,34 @@ def _features(
     texts = [name for name, role in used.items() if role == "text"]
     pixels = None
     if images is not None and request.pixels is not None:
-        vectors = embedder.images(images)[0] if embedder.for_images else flattened(request.pixels)
-        pixels = Block(vectors, embedder.for_images or "pixels")
+        pixels = pixel_block(images, request.pixels, embedder)
     wide = [pixels.features] if pixels else []
+    encoders = {name: block.again for name, block in blocks.items() if block.again}
+    fitted = Fitted(encoders, pixels=pixels.again if pixels else None)
     if isinstance(images, PathImages):
         name = next(name for name, role in used.items() if role == "image")
-        blocks[name] = _image_block(name, images, embedder)
-        wide.append(blocks[name].features)
+        blocks[name] = block = image_block(name, images, embedder)
+        wide.append(block.features)
+        fitted = replace(fitted, image=block.again and (name, block.again))
     if texts:
-        block = _text_block(_joined_texts(frame, texts), embedder, alone=not plain and not wide)
+        block = text_block(joined_texts(frame, texts), embedder, alone=not plain and not wide)
         blocks |= {name: Block(block.features[:, :0], f"joined to {texts[0]!r}") for name in texts}
         blocks[texts[0]] = block
+        fitted = replace(fitted, texts=block.again and (texts, block.again))
         wide.append(block.features)
     if not plain and not wide:
         raise ValueError(
             f"No column is left to make features from, among {listed(frame.columns)}. Give one a "
             "role with text= or columns=, or pass features=."
         )
-    features = wide[0] if len(wide) == 1 and not plain else encoding.joined(plain, wide)
-    return features, blocks, pixels
+    features, scales = (
+        (wide[0], []) if len(wide) == 1 and not plain else encoding.joined(plain, wide)
+    )
+    return features, blocks, pixels, replace(fitted, scales=scales)
 
 
 def _named(frame: pd.DataFrame, request: Request) -> list[Hashable]:
     return [resolve(name, frame.columns) for name, _ in request.roles]
-
-
-def _joined_texts(frame: pd.DataFrame, columns: list[Hashable]) -> list[str]:
-    parts = zip(*(as_texts(frame[name]) for name in columns), strict=True)
-    return ["\n".join(filter(None, row)) for row in parts]
-
-
-def _text_block(texts: list[str], embedder: Embedder, alone: bool) -> Block:
-    words = None
-    if embedder.for_texts:
-        features, note = embedder.texts(texts), embedder.for_texts
-    else:
-        features, words = tf_idf(texts)
-        note = f"TF-IDF of {counted(features.shape[1], 'word')}"
-    if blank := int((abs(features).sum(axis=1) == 0).sum()):
-        note += f"; {counted(blank, 'row')} with no usable word"
-    if not alone:
-        return Block(encoding.narrowed(features), f"{note}; weighs as much as the other columns")
-    return Block(features, note, words)
-
-
-def _image_block(name: Hashable, images: PathImages, embedder: Embedder) -> Block:
-    pixels, readable = embedder.images(images) if embedder.for_images else images.thumbnails()
-    note = embedder.for_images or f"colours on a {THUMBNAIL_SIDE} × {THUMBNAIL_SIDE} grid"
-    if readable.all():
-        return Block(pixels, note)
-    problem = images.problem(int(np.argmin(readable)))
-    if not readable.any():
-        raise ValueError(
-            f"No image in column {name!r} can be read. {problem} Paths start from the table's "
-            "folder, or from the working folder for a data frame."
-        )
-    missing = counted(int((~readable).sum()), "image")
-    warnings.warn(f"{missing} in column {name!r} can't be read. {problem}", stacklevel=2)
-    pixels[~readable] = np.median(pixels[readable], axis=0)
-    return Block(pixels, f"{note}; {missing} unreadable, imputed with the median")
 
 
 def _feature_names(blocks: Mapping[Hashable, Block], pixels: Block | None) -> list[str] | None:

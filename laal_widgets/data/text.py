@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from scipy import sparse
@@ -53,6 +53,23 @@ def tf_idf(texts: Sequence[str]) -> tuple[Sparse, list[str]]:
     parts = saved["data"], saved["indices"], saved["indptr"]
     vocabulary = saved["words"].tobytes().decode().split(" ")
     return sparse.csr_array(parts, shape=(len(texts), len(vocabulary))), vocabulary
+
+
+def weigher(rows: Sparse, vocabulary: list[str]) -> Callable[[Sequence[str]], Sparse]:
+    """From what `tf_idf` gave, a function that weighs other texts' words as these were."""
+    uses = np.bincount(rows.indices, minlength=len(vocabulary))
+    rarity = np.log((1 + rows.shape[0]) / (1 + uses)) + 1
+
+    def weigh(texts: Sequence[str]) -> Sparse:
+        from sklearn.feature_extraction.text import CountVectorizer
+        from sklearn.preprocessing import normalize
+
+        counter = CountVectorizer(analyzer=words, vocabulary=vocabulary, dtype=float)
+        weights = sparse.csr_array(counter.transform(texts))
+        weights.data = (1 + np.log(weights.data)) * rarity[weights.indices]
+        return sparse.csr_array(normalize(weights))
+
+    return weigh
 
 
 def _weigh(texts: Sequence[str]) -> tuple[Sparse, list[str]]:

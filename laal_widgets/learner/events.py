@@ -26,6 +26,7 @@ Kind: TypeAlias = Literal[
     "describe",
     "target",
     "proof",
+    "add",
 ]
 
 # The events that change the answers, and so count as steps of the timeline.
@@ -70,6 +71,10 @@ class Event:
     """For a start, the id of the event as of which each label names its class. 0 is the outset."""
     text: str = ""
     """A class's definition."""
+    files: tuple[str, ...] = ()
+    """The data's name, and the files that were added to it."""
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    """The keywords and the strategy in use, on a kernel's first event and after a switch."""
     settles: tuple[int, ...] = ()
     """For an answer, those of its rows whose conflicts it ends."""
     overrules: tuple[str, ...] = ()

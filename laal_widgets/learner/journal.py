@@ -1,9 +1,9 @@
 """The append-only log of events, with undo and redo, in memory and in the store."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from typing import get_args
+from typing import Any, get_args
 
 from laal_widgets.learner.database import StoreError
 from laal_widgets.learner.events import STEP_KINDS, Event, Kind, Note
@@ -12,7 +12,7 @@ from laal_widgets.learner.state import State
 from laal_widgets.learner.store import Store, new_uid
 
 EMPTY_START = Event("start")
-_KNOWN_KINDS = frozenset(get_args(Kind))
+_KNOWN_KINDS = frozenset(get_args(Kind)) - {"add"}
 
 
 class Journal:
@@ -22,6 +22,8 @@ class Journal:
         self.store = store
         self.annotator = ""
         """Whose name goes on the events that are recorded here."""
+        self.unstored_settings: Mapping[str, Any] = {}
+        """They go with the next event, so that merely opening a store writes nothing."""
         self.events: list[Event] = []
         self.start = EMPTY_START
         """The declared classes and the labels known in advance. Undo stops here."""
@@ -54,7 +56,8 @@ class Journal:
         notes = tuple((number, *self._notes[number]) for number in late)
         event = replace(event, notes=notes, uid=new_uid(), annotator=self.annotator)
         self._own.add(event.uid)
-        self.append([event])
+        self.append([replace(event, settings=self.unstored_settings)])
+        self.unstored_settings = {}
         del self._unstored_notes[: len(late)]
 
     def append(self, events: list[Event]) -> None:
@@ -71,7 +74,8 @@ class Journal:
 
     def has_news(self) -> bool:
         """Whether there is anything to catch up with. It is quick, and needs no lock."""
-        return self.store is not None and self.store.length() != len(self.events)
+        is_behind = self.store is not None and self.store.length() != len(self.events)
+        return is_behind or self._is_torn
 
     def catch_up(self) -> bool:
         """Take in what the store has gained, from this kernel or another. True if it had."""

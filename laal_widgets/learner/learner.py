@@ -19,11 +19,12 @@ from laal_widgets.data.loading import load
 from laal_widgets.data.source import Reading
 from laal_widgets.data.writing import table_bytes, write_file
 from laal_widgets.graph.space import Space
-from laal_widgets.learner import aside, given, opening, tables
+from laal_widgets.learner import aside, given, opening, settings, tables
 from laal_widgets.learner.audit import Audit, assess, draw_sample
 from laal_widgets.learner.database import StoreError, is_store
 from laal_widgets.learner.events import Event, Kind
 from laal_widgets.learner.labels import Label, plain_label
+from laal_widgets.learner.new_rows import NewRows
 from laal_widgets.learner.run import Run
 from laal_widgets.learner.snapshot import Snapshot
 from laal_widgets.learner.store import Store
@@ -63,6 +64,8 @@ class Learner(Targeting, Teamwork):
         target: The share of all rows whose label must be right. `ask` then mixes in blind checks,
             and returns None once `certificate` proves it. The store keeps it.
         confidence: How sure that proof must be: 0.95, unless the store has another.
+        add: Later rows to join below the data: one input, or a list of files. The store remembers
+            files. Rows that are unlike all before them are asked first.
         annotator: Who answers. People who share a store get different questions.
         overlap: The share of a colleague's questions that this person gets too.
         text, images, columns, features, embed, metric: How a table becomes features; see
@@ -84,6 +87,7 @@ class Learner(Targeting, Teamwork):
         id: Any = None,
         target: float | None = None,
         confidence: float | None = None,
+        add: Any = None,
         annotator: str | None = None,
         overlap: float = 0.1,
         text: Any = None,
@@ -97,17 +101,12 @@ class Learner(Targeting, Teamwork):
         require_count("seed", seed, least=0)
         person = teamwork.checked_name(annotator), teamwork.checked_overlap(overlap)
         reserved = [name for name in (labels, truth) if given.is_column_name(name)]
-        dataset = load(
-            data,
-            reserved=reserved,
-            id=id,
-            text=text,
-            images=images,
-            columns=columns,
-            features=features,
-            embed=embed,
-            metric=metric,
-        )
+        add = settings.added_files(data, store) if add is None else add
+        how: dict[str, Any] = {"id": id, "text": text, "images": images, "columns": columns}
+        how |= {"features": features, "embed": embed, "metric": metric}
+        dataset = load(data, reserved=reserved, add=add, **how)
+        names = {"labels": labels, "truth": truth}
+        how |= {keyword: name for keyword, name in names.items() if given.is_column_name(name)}
         known = given.label_column("labels", labels, dataset)
         if known and classes is None:
             given.warn_of_minus_one(known)
@@ -119,11 +118,13 @@ class Learner(Targeting, Teamwork):
             seed=int(seed),
             closed_classes=classes is not None,
             reserved=tuple(dataset.column(name).name for name in reserved),
+            settings=settings.described(**how, graph=graph, seed=seed),
         )
         start = opening.start_event(
             classes, known or given.exported_answers(dataset, truth), task.truth
         )
-        journal, notice = opening.open_journal(store, task, start, known is not None)
+        journal, notice = opening.open_journal(store, task, start, known is not None, method)
+        settings.remember_added(journal, dataset.path, add)
         self._run = Run(teamwork.joined(task, journal, *person), journal, method)
         self._run.notice = notice
         self._aim_from_the_start(*goal)
@@ -279,21 +280,31 @@ class Learner(Targeting, Teamwork):
             )
         return offered().copy()
 
-    def predict(self) -> NDArray[np.object_]:
-        """A label for each row, None where no label reaches."""
+    def predict(self, new: Any = None) -> NDArray[np.object_]:
+        """A label for each row, None where no label reaches.
+
+        Here, in `predict_proba`, `to_frame` and `export`, `new` gives other rows in place of the
+        data's, in any form that `data` takes.
+        """
+        if new is not None:
+            return self._new_rows(new).labels()
         snapshot = certified(self._current.snapshot())
         return tables.named(snapshot.state.classes, snapshot.predicted)
 
-    def predict_proba(self) -> Floats:
+    def predict_proba(self, new: Any = None) -> Floats:
         """(n, classes) probabilities, calibrated on guesses that were made before their answers."""
+        if new is not None:
+            return self._new_rows(new).probabilities()
         return probabilities(certified(self._current.snapshot()))
 
-    def to_frame(self) -> pd.DataFrame:
+    def to_frame(self, new: Any = None) -> pd.DataFrame:
         """`label`, `source` and `score` (agreement from 0 to 1, no probability) for each row."""
+        if new is not None:
+            return self._new_rows(new).results()
         return tables.results(certified(self._current.snapshot()))
 
     def export(
-        self, path: str | PathLike[str] | None = None, *, verbatim: bool = False
+        self, path: str | PathLike[str] | None = None, *, new: Any = None, verbatim: bool = False
     ) -> pd.DataFrame:
         """The original rows with `to_frame`'s columns, also written to `path` if one is given.
 
@@ -304,6 +315,13 @@ class Learner(Targeting, Teamwork):
         snapshot = _for_export(self._run)
         if path is not None:
             refuse_own_files(self, path)
+        if new is not None:
+            rows = NewRows.of(snapshot, new)
+            if path is not None:
+                rows.write(path, verbatim)
+            rows.warn(stacklevel=3)
+            return rows.labelled_rows()
+        if path is not None:
             write_file(_file_of(snapshot, Path(path).suffix, verbatim), path)
             if Path(path).suffix.lower() not in (".html", ".xlsx"):
                 paper.write_beside(path, report_of(snapshot))
@@ -411,6 +429,11 @@ class Learner(Targeting, Teamwork):
             f"<Learner: {title_of(self.strategy)}, {n:,} rows, {len(state.classes)} classes, "
             f"{len(state.answers):,} answers {kept}>"
         )
+
+    def _new_rows(self, new: Any) -> NewRows:
+        rows = NewRows.of(self._current.snapshot(), new)
+        rows.warn(stacklevel=4)
+        return rows
 
     def _checked_row(self, row: Any) -> int:
         return given.checked_row(row, self._run.task.space.n)

@@ -14,6 +14,7 @@ from laal_widgets.learner.journal import Journal
 from laal_widgets.learner.labels import Label, LabelColumn, declared_classes, in_order, key
 from laal_widgets.learner.store import Store
 from laal_widgets.learner.task import Task
+from laal_widgets.strategies.protocol import Strategy
 
 
 def unknown_class(label: Label, classes: Iterable[Label]) -> ValueError:
@@ -39,7 +40,7 @@ def start_event(classes: Any, known: LabelColumn | None, truth: LabelColumn | No
 
 
 def open_journal(
-    path: str | PathLike[str] | None, task: Task, start: Event, has_labels: bool
+    path: str | PathLike[str] | None, task: Task, start: Event, has_labels: bool, strategy: Strategy
 ) -> tuple[Journal, str | None]:
     """The journal, resumed if there is a store, and a notice if the data has changed since.
 
@@ -49,6 +50,7 @@ def open_journal(
         return Journal([replace(start, id=1)]), None
     store = Store(path, Hasher(task.dataset))
     journal = Journal(store.read(), store)
+    journal.unstored_settings = task.settings_with(strategy)
     aside.require_same_data(store)
     if (last_seen := store.latest) is None:
         journal.record(start)

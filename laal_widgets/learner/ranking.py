@@ -7,15 +7,19 @@ import numpy as np
 
 from laal_widgets.arrays import Bools, Ints
 from laal_widgets.graph.space import Space
+from laal_widgets.learner import added
 from laal_widgets.learner.moment import Moment
 from laal_widgets.learner.team import sharing
 from laal_widgets.strategies.protocol import Belief, Problem, Query, Strategy
 
 
 def candidates(moment: Moment) -> Bools:
-    """The fresh rows of this person's share, or else of everyone's."""
-    rows, own = _fresh_rows(moment), sharing.own_rows(moment)
-    return rows & own if own is not None and (rows & own).any() else rows
+    """The fresh rows of this person's share, or else of everyone's. Unfamiliar ones come first."""
+    rows = _fresh_rows(moment)
+    for preferred in (sharing.own_rows(moment), added.urgent_rows(moment)):
+        if preferred is not None and (rows & preferred).any():
+            rows = rows & preferred
+    return rows
 
 
 def _fresh_rows(moment: Moment) -> Bools:
@@ -36,12 +40,15 @@ def ranked(moment: Moment, problem: Problem, belief: Belief) -> Iterator[Query]:
 def _ranked(moment: Moment, problem: Problem, belief: Belief) -> Iterator[Query]:
     originals = _originals(problem.space)
     taken: dict[int, int] = {}
+    urgent = added.urgent_rows(moment)
     for query in _valid_queries(moment.strategy, problem, belief):
+        if urgent is not None and urgent[query.row]:
+            query = Query(query.row, "exploration", added.REASON)
         original = query.row if originals is None else int(originals[query.row])
         if original not in taken:
             taken[original] = query.row
             yield query
-    if originals is not None or sharing.own_rows(moment) is not None:
+    if originals is not None or urgent is not None or sharing.own_rows(moment) is not None:
         rest = moment.open_rows()
         rest[list(taken.values())] = False
         yield from _valid_queries(moment.strategy, replace(problem, candidates=rest), belief)

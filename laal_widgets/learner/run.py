@@ -23,6 +23,7 @@ class Run:
     def __init__(self, task: Task, journal: Journal, strategy: Strategy) -> None:
         self.task, self.journal = task, journal
         journal.annotator = task.annotator
+        journal.unstored_settings = self.task.settings_with(strategy)
         self.listed = len(journal.events)
         """The log's length when the person last had its conflicts before them."""
         self.lock = threading.RLock()
@@ -50,6 +51,7 @@ class Run:
 
     def use(self, strategy: Strategy) -> None:
         self._eras.append((len(self.journal.events), strategy))
+        self.journal.unstored_settings = self.task.settings_with(strategy)
         self._engine, self._spare, self._present = Engine(self.task, strategy), None, None
 
     def use_and_log(self, strategy: Strategy) -> None:
@@ -74,6 +76,7 @@ class Run:
                 chosen = from_description(switch.strategy["chosen"]) or self._eras[0][1]
                 self._eras.append((switch.id, chosen))
         self._engine, self._present = Engine(self.task, self._eras[-1][1]), None
+        self.journal.unstored_settings = self.task.settings_with(self.strategy)
         return self.strategy != self._eras[0][1]
 
     def strategy_at(self, step: int) -> Strategy:

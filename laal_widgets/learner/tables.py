@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from laal_widgets.arrays import Ints
 from laal_widgets.data.exports import CONFLICT, added_columns, earlier_results
+from laal_widgets.data.source import Source
 from laal_widgets.learner.events import Note
 from laal_widgets.learner.labels import Label
 from laal_widgets.learner.moment import Moment
@@ -65,11 +66,14 @@ def results(snapshot: Snapshot) -> pd.DataFrame:
 
 
 def labelled_rows(snapshot: Snapshot, as_text: bool = False) -> pd.DataFrame:
+    return beside(snapshot.task.dataset.source, results(snapshot), as_text)
+
+
+def beside(source: Source | None, ours: pd.DataFrame, as_text: bool) -> pd.DataFrame:
     """The user's columns as they came, then ours, prefixed if any name is taken.
 
     `as_text` leaves a text file's cells untyped. An earlier export's results give way to these.
     """
-    ours, source = results(snapshot), snapshot.task.dataset.source
     if source is None:
         return ours
     theirs = source.cells if as_text else source.faithful_frame()

@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from laal_widgets.data.dataset import Dataset, shown
+from laal_widgets.learner import added
 from laal_widgets.learner.labels import Label
 from laal_widgets.learner.moment import Moment
 from laal_widgets.learner.review import nearest_answered
@@ -42,6 +43,8 @@ def why(snapshot: Snapshot, query: Query) -> tuple[Standing, str, str]:
     """The row's standing, a badge and a sentence. The map's colour goes by the same standing."""
     found = standing(snapshot.belief, query.row)
     default = BADGES.get(query.phase, str(query.phase)), query.reason
+    if query.reason == added.REASON:  # it is the learner's, not the strategy's
+        return found, *default
     return found, *snapshot.offers.phases.get(found, default)
 
 

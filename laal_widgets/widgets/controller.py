@@ -15,7 +15,7 @@ from laal_widgets.session.state import Source
 from laal_widgets.session.track import Track
 from laal_widgets.session.worker import Job
 from laal_widgets.widgets import maps, status, wire
-from laal_widgets.widgets.actions import CHANGES, JOBS, LOOKUPS, labelling, teamwork
+from laal_widgets.widgets.actions import CHANGES, JOBS, LOOKUPS, labelling, later, teamwork
 from laal_widgets.widgets.context import Context
 from laal_widgets.widgets.messages import Message, Reply
 
@@ -103,7 +103,11 @@ class Controller:
 
     def _job(self, send: Send, id: str, name: str, arguments: dict[str, Any]) -> None:
         def act() -> object:
-            if JOBS[name] in (*labelling.JOBS, *teamwork.JOBS):  # they write to the store
+            if JOBS[name] in (
+                *labelling.JOBS,
+                *teamwork.JOBS,
+                later.add_new,
+            ):  # they write to the store
                 return JOBS[name](self.context, **arguments)
             with self._scheduler.worker.abortable():
                 return JOBS[name](self.context, **arguments)

@@ -143,7 +143,7 @@ def test_what_a_later_release_adds_is_passed_over_and_kept(path, tmp_path):
     learner = lw.Learner(X, store=path)
     learner.save(tmp_path / "copy")
     assert run_of(learner).state.skipped == {1}
-    assert (learner.undo(), learner.undo(), learner.undo()) == (True, True, False)
+    assert (learner.undo(), learner.undo()) == (True, False)  # the skip is someone else's
     assert transact(tmp_path / "copy", lambda d: records.read_entries(d, path, 2))[:2] == entries
 
 

@@ -57,6 +57,7 @@ function Subject({ card }: { card: CardData }) {
           </span>
         )}
         {card.blind && !audit && <span class="lw-tag">Blind check</span>}
+        {card.answer === null && card.opinions.length > 0 && <span class="lw-tag">Conflict</span>}
         {card.answer !== null && !card.opinions.length && (
           <span class="lw-line">
             answered <ClassName id={card.answer} />
@@ -68,12 +69,7 @@ function Subject({ card }: { card: CardData }) {
         )}
         <Back />
       </header>
-      {card.opinions.length > 0 && (
-        <p class="lw-line">
-          {card.answer === null && <span class="lw-tag">Conflict</span>}
-          <Opinions opinions={card.opinions} />
-        </p>
-      )}
+      {card.opinions.length > 0 && <Opinions opinions={card.opinions} />}
       {card.item && <ItemView key={card.row} item={card.item} />}
       <p class="lw-why">
         {reasonOf(widget, card)} <Past />

@@ -579,6 +579,12 @@ export interface Inspection {
   total_share: string | null;
 }
 
+export interface Labelled {
+  name: string;
+  contents: Uint8Array;
+  note: string;
+}
+
 export interface Changes {
   answer: { args: { answers: Array<[number, number | string]>; version: number; step: number | null; may_branch: boolean; shown_next?: number | null }; result: null };
   answer_selection: { args: { choice: number | string; may_branch: boolean }; result: null };
@@ -641,4 +647,6 @@ export interface Lookups {
   inspect: { args: { track: number; row: number }; result: Inspection };
   next_wrong: { args: { track: number }; result: number };
   merge: { args: { path: string }; result: string };
+  label_new: { args: { path: string }; result: Labelled };
+  add_new: { args: { path: string }; result: string };
 }

@@ -1,6 +1,7 @@
 import { useState } from "preact/hooks";
 import type { Lookups } from "../link/protocol";
 import { useWidget } from "../state/hooks";
+import { save } from "./save";
 
 type Kind = Lookups["download"]["args"]["kind"];
 
@@ -22,15 +23,7 @@ export function Downloads(props: { kinds: Partial<Record<Kind, string>>; items?:
     const args = { kind, items, theme: ui.theme, view: ui.view, hidden: options.hidden };
     const bytes = await store.look("download", args);
     setMaking(null);
-    if (!bytes) return;
-    const link = document.createElement("a");
-    link.href = URL.createObjectURL(new Blob([bytes as Uint8Array<ArrayBuffer>]));
-    link.download = status.file_stem + (ENDINGS[kind] ?? `.${kind}`);
-    // VS Code handles the download itself, and sees only a link that is in the page.
-    document.body.append(link);
-    link.click();
-    link.remove();
-    setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+    if (bytes) save(bytes, status.file_stem + (ENDINGS[kind] ?? `.${kind}`));
   }
 
   return (

@@ -2,6 +2,7 @@ import { useState } from "preact/hooks";
 import { useWidget } from "../state/hooks";
 import { inPast, leadOf } from "../state/status";
 import { Downloads } from "./Downloads";
+import { NewRows } from "./NewRows";
 
 const TABLES = { csv: "CSV", xlsx: "Excel", parquet: "Parquet" };
 const PICTURES = { png: "Map (PNG)", gif: "Animation (GIF)", html: "Replay (HTML)" };
@@ -25,6 +26,7 @@ export function Export() {
           <p class="lw-problem">These are the branch's labels.</p>
         )}
       </div>
+      {status.has_items && <NewRows />}
       <div>
         <h4>The run</h4>
         <Downloads kinds={PICTURES} items={items} />

@@ -15,6 +15,7 @@ export function Team() {
   const conflicts = status.team?.conflicts ?? 0;
   return (
     <>
+      <Agreement report={report} />
       <h4>
         {conflicts ? `${plural(conflicts, "conflict")}: choose the right answer` : "No conflicts"}
       </h4>
@@ -32,7 +33,6 @@ export function Team() {
           ))}
         </ul>
       )}
-      <Agreement report={report} />
       <p class="lw-hint">
         {report.people
           .map(({ name, answers }) => `${name}: ${plural(answers, "answer")}`)
@@ -53,10 +53,9 @@ function Agreement({ report: { kappa, compared, confusions } }: { report: TeamRe
       </p>
       {confusions.map(({ one, other, times }) => (
         <p key={`${one} ${other}`} class="lw-line">
+          <span class="lw-muted">Confused {count(times)}×</span>
           <ClassName id={one} />
-          <span class="lw-muted">confused with</span>
           <ClassName id={other} />
-          <span class="lw-muted">×&nbsp;{count(times)}</span>
         </p>
       ))}
     </div>

@@ -6,6 +6,7 @@ from itertools import takewhile
 import numpy as np
 
 from laal_widgets.arrays import Ints
+from laal_widgets.learner.added import are_waiting
 from laal_widgets.learner.events import Event
 from laal_widgets.learner.moment import Moment
 from laal_widgets.learner.run import Run
@@ -47,7 +48,7 @@ def due_checks(moment: Moment, count: int) -> list[int]:
         trial, rows = evidence.trial, evidence.trial.next_checks(evidence.allowed, STRETCH)
         stretch = trial.attempt.order[: (len(trial.drawn) // STRETCH + 1) * STRETCH]
         return own_first(moment, [row for row in rows if row in stretch])[:count]
-    if evidence.spare < 0 or spot_checks_in(moment) > 0:
+    if evidence.spare < 0 or spot_checks_in(moment) > 0 or are_waiting(moment):
         return []
     return spot_checks(moment, min(count, IN_A_ROW - len(blind_rows(moment)) % IN_A_ROW))
 

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from laal_widgets.arrays import Bools, Floats, Ints
+from laal_widgets.learner.added import are_waiting
 from laal_widgets.learner.events import Event
 from laal_widgets.learner.moment import Moment
 from laal_widgets.learner.snapshot import Snapshot
@@ -125,7 +126,7 @@ def may_attempt(moment: Moment) -> bool:
         flawless = -math.log(evidence.next_risk) * evidence.open / (evidence.spare + 1)
         is_slow = evidence.checks_left > CLEARLY_CHEAPER * flawless
         return is_slow and len(evidence.trial.drawn) >= A_WHILE
-    if checks.due_checks(moment, 1) or not len(checks.blind_rows(moment)):
+    if checks.due_checks(moment, 1) or not len(checks.blind_rows(moment)) or are_waiting(moment):
         return False
     if (trial := evidence.trial) is None or trial.unvouched > evidence.allowed:
         return True

@@ -78,6 +78,16 @@ def sheet(report: Report) -> list[list[Any]]:
 
 
 def write_beside(export: str | PathLike[str], report: Report | None) -> None:
+    _put_beside(export, page(report) if report else None)
+
+
+def write_note_beside(export: str | PathLike[str], lines: list[str]) -> None:
+    """For an export that no proof covers."""
+    body = "".join(f'<p class="verdict">{escape(line)}</p>' for line in lines)
+    _put_beside(export, _document(body) if lines else None)
+
+
+def _put_beside(export: str | PathLike[str], report: bytes | None) -> None:
     """An earlier export's report never outlives it. Nobody else's file is written over."""
     export = Path(export).expanduser()
     path = export.with_name(f"{export.stem}-report.html")
@@ -86,12 +96,12 @@ def write_beside(export: str | PathLike[str], report: Report | None) -> None:
         if is_ours:
             write_file(_document('<p class="verdict">The latest export has no proof.</p>'), path)
     elif is_ours or not path.exists():
-        write_file(page(report), path)
+        write_file(report, path)
     else:
         warnings.warn(
             f"{path} is some other file, so the report was not written there. Export to a name "
             "that ends in .html to get it.",
-            stacklevel=3,
+            stacklevel=4,
         )
 
 

@@ -79,7 +79,7 @@ def _news(ours: Journal, theirs: Copy) -> list[Event]:
     for event in _unseen(ours, theirs):
         # The other run's curves aren't this one's, and computing them would take a model a step.
         before = {"answers": len(state.answers)} if event.kind in STEP_KINDS else {}
-        events.append(replace(event, before=before, strategy={}, notes=()))
+        events.append(replace(event, before=before, strategy={}, settings={}, notes=()))
         state.apply(event)
     return events
 

@@ -1,0 +1,97 @@
+"""`add=`: later tables, joined below the data."""
+
+import os
+from collections.abc import Hashable
+from dataclasses import replace
+from os import PathLike
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from laal_widgets.arrays import Matrix
+from laal_widgets.data.exports import added_columns, earlier_results
+from laal_widgets.data.images import SUFFIXES
+from laal_widgets.data.matrices import own_numbers
+from laal_widgets.data.names import resolve
+from laal_widgets.data.opening import Table, matched_columns, open_table
+from laal_widgets.data.roles import as_texts
+from laal_widgets.data.source import Source
+
+NAME = "add="
+
+
+def parts_of(add: Any) -> list[Any]:
+    """A list of files, frames or matrices is several inputs. Any other list is one."""
+
+    def is_input(one: Any) -> bool:
+        if not isinstance(one, str | PathLike):
+            return getattr(one, "ndim", 0) >= 2
+        is_image = str(one).lower().endswith(SUFFIXES)
+        return not is_image and os.path.exists(os.path.expanduser(one))  # noqa: PTH110, PTH111 - Path raises for a long text
+
+    if isinstance(add, list | tuple) and (not add or any(map(is_input, add))):
+        return list(add)
+    return [] if add is None else [add]
+
+
+def stacked(numbers: Matrix, parts: list[Any]) -> tuple[Matrix, tuple[int, ...]]:
+    """An array with others below it, and the first row of each of those."""
+    if not parts:
+        return numbers, ()
+    arrays = [numbers, *(own_numbers(part, NAME) for part in parts)]
+    for array in arrays:
+        if array.shape[1:] != numbers.shape[1:]:
+            raise ValueError(
+                f"add= has rows of shape {array.shape[1:]}, but the data's are {numbers.shape[1:]}."
+            )
+    starts = tuple(np.cumsum([array.shape[0] for array in arrays[:-1]]).tolist())
+    if any(map(sparse.issparse, arrays)):
+        return sparse.vstack([*map(sparse.csr_array, arrays)], format="csr"), starts
+    return np.concatenate(arrays), starts
+
+
+def opened(parts: list[Any]) -> list[Table]:
+    tables = [open_table(part) for part in parts]
+    if any(table is None for table in tables):
+        raise TypeError("The data is a table, so add= takes a table or a file too, not an array.")
+    return [table for table in tables if table]
+
+
+def joined(first: Table, others: list[Table], needed: list[Hashable], images: Any) -> Source:
+    """The columns keep the first table's names. One that only a later table has is never used."""
+    old = first.source
+    is_text = all(table.source.is_text for table in (first, *others))
+    frames = [old.frame if is_text else old.faithful_frame()]
+    cells = [old.cells] if is_text else frames
+    for table in others:
+        source = table.source
+        names = {own: name for name, own in matched_columns(table, [*old.frame], needed).items()}
+        guesses = [n for e in earlier_results(source.frame) for n in added_columns(source.frame, e)]
+        pairs = [(frames, source.frame), (cells, source.cells)]
+        for frames_or_cells, part in pairs if is_text else [(frames, source.faithful_frame())]:
+            renamed = part.drop(columns=guesses).rename(columns=names)
+            if images is not None and table.folder != first.folder:
+                name = resolve(images, renamed.columns)
+                paths = (str(table.folder / p) if p else "" for p in as_texts(renamed[name]))
+                renamed[name] = [*paths]
+            frames_or_cells.append(renamed)
+    frame = _below_one_another(frames)
+    return replace(
+        old,
+        frame=frame,
+        cells=_below_one_another(cells).fillna("") if is_text else frame,
+        is_text=is_text,
+        reading=replace(old.reading, added=[table.source.reading for table in others]),
+        bookkeeping=(*old.bookkeeping, *(name for name in frame if name not in old.frame)),
+    )
+
+
+def _below_one_another(frames: list[pd.DataFrame]) -> pd.DataFrame:
+    """Whole numbers stay whole beside gaps, since floats would round long ids."""
+    is_numbered = all(frame.index.equals(pd.RangeIndex(len(frame))) for frame in frames)
+    names = dict.fromkeys(name for frame in frames for name in frame)
+    patchy = [name for name in names if not all(name in frame for frame in frames)]
+    whole = [{n: "Int64" for n in patchy if n in f and f[n].dtype.kind == "i"} for f in frames]
+    return pd.concat(map(pd.DataFrame.astype, frames, whole), ignore_index=is_numbered)

@@ -1,0 +1,155 @@
+"""The commands that work on a labelled job without opening it: `apply`, `add` and `merge`."""
+
+import argparse
+import ast
+import glob
+import json
+import warnings
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from laal_widgets.data.names import counted
+from laal_widgets.data.writing import table_bytes
+from laal_widgets.learner import settings
+from laal_widgets.learner.added import urgent_rows
+from laal_widgets.learner.database import is_store
+from laal_widgets.learner.learner import DataChangedWarning, Learner, run_of
+from laal_widgets.learner.team import merging
+from laal_widgets.strategies.registry import from_description, title_of
+
+COMMANDS = ("apply", "add", "merge")
+# Those of a notebook's keywords that bear on the labels.
+KEYWORDS = (
+    *("text", "id", "images", "columns", "features", "embed", "metric"),
+    *("labels", "truth", "seed", "strategy"),
+)
+
+
+def add_commands(commands: Any) -> None:
+    def command(name: str, summary: str, other: str, meaning: str) -> argparse.ArgumentParser:
+        added: argparse.ArgumentParser = commands.add_parser(
+            name, help=summary, description=summary
+        )
+        added.add_argument("file", metavar="DATA", type=Path, help="the file that was labelled")
+        added.add_argument("other", metavar=other, type=Path, help=meaning)
+        added.add_argument("--store", type=Path, help="default: the one beside DATA")
+        return added
+
+    new = "NEW", "a file or a folder like DATA"
+    apply = command("apply", "Label new rows by a job's answers, under its own settings.", *new)
+    apply.add_argument(
+        "--out", metavar="FILE", type=Path, required=True, help=".csv, .tsv, .xlsx or .parquet"
+    )
+    command("add", "Add new rows to a job. The unfamiliar ones will be asked first.", *new)
+    command("merge", "Take in a colleague's copy of a job's store.", "COPY", "it is only read")
+
+
+def run(options: argparse.Namespace) -> Iterator[str]:
+    """Yields what to tell the person."""
+    file, other = options.file.expanduser().absolute(), options.other.expanduser()
+    for missing in (path for path in (file, other) if not path.exists()):
+        raise ValueError(f"There is no file {missing}.")
+    store = options.store.expanduser() if options.store else _store_of(file)
+    if not is_store(store):
+        raise ValueError(
+            f"{file.name} has no store of answers at {store}. Label it first with laal-widgets "
+            "label, or name its store with --store."
+        )
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", UserWarning)
+        if options.command == "apply":
+            yield from _apply(file, store, other, options.out.expanduser())
+        elif options.command == "add":
+            warnings.simplefilter("ignore", DataChangedWarning)
+            yield from _add(file, store, other)
+        else:
+            yield str(merging.merge(run_of(_reopened(file, store)), other))
+    yield from dict.fromkeys(str(notice.message) for notice in caught)
+
+
+def _apply(file: Path, store: Path, new: Path, out: Path) -> Iterator[str]:
+    table_bytes(pd.DataFrame(), out.suffix)  # a wrong suffix is refused before the work
+    learner = _reopened(file, store)
+    answers = len(run_of(learner).state.answers)
+    if not answers:
+        raise ValueError(f"{store.name} has no answers yet, so there is nothing to apply.")
+    labelled = learner.export(out, new=new)
+    sources = Counter(labelled[[n for n in labelled if str(n).endswith("source")][-1]])
+    counts = ", ".join(f"{count:,} {source}" for source, count in sources.most_common())
+    method = f"{title_of(learner.strategy)} and {counted(answers, 'answer')}"
+    yield f"Wrote {out}: {counted(len(labelled), 'row')} ({counts}), by {method}."
+
+
+def _add(file: Path, store: Path, new: Path) -> Iterator[str]:
+    added = settings.added_files(file, store)
+    if any(new.samefile(path) for path in (file, *added)):
+        yield f"{new.name} is part of the job already."
+        return
+    run = run_of(_reopened(file, store, add=[*added, new]))
+    urgent, first = urgent_rows(run.moment()), run.task.dataset.parts[-1]
+    assert urgent is not None
+    yield (
+        f"Added {counted(len(urgent) - first, 'row')} from {new.name}, {urgent[first:].sum():,} of "
+        "them unfamiliar. Keep that file where it is, and run the notebook's cell again."
+    )
+
+
+def _reopened(file: Path, store: Path, **more: Any) -> Learner:
+    keywords = settings.stored(store)
+    if unstored := [
+        *keywords.pop("unstored", ()),
+        *["strategy"] * (keywords.get("strategy") == {}),
+    ]:
+        raise ValueError(
+            f"This job was labelled with your own {unstored[0]}=, which a store can't keep. Open "
+            "it in Python as you did then, and use export(path, new=...), add= or merge()."
+        )
+    if keywords:
+        keywords |= {"strategy": from_description(keywords["strategy"])}
+        keywords |= {"columns": dict(keywords.get("columns", ()))}
+    elif not (keywords := _notebook_keywords(file)):
+        raise ValueError(
+            f"{store.name} doesn't say how its job was opened, since an earlier release wrote it. "
+            "Open the job as usual and answer one row, then try again."
+        )
+    known = {name: value for name, value in keywords.items() if name in KEYWORDS}
+    return Learner(file, store=store, **known, **more)
+
+
+def _store_of(file: Path) -> Path:
+    if isinstance(named := _notebook_keywords(file).get("store"), str):
+        return file.parent / named
+    names = [file.name.replace(".", "-") + "-folder" * file.is_dir(), bare_name(file)]
+    stores = [file.with_name(f"{name}.laal") for name in names]
+    return stores[0] if stores[0].exists() else stores[1]
+
+
+def _notebook_keywords(file: Path) -> dict[str, Any]:
+    """Those that the file's labelling notebook gives to `explore`, if all are plain values."""
+    pattern = f"{glob.escape(file.name.split('.')[0])}*-labelling*.ipynb"
+    for notebook in sorted(file.parent.glob(pattern)):
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            for cell in json.loads(notebook.read_bytes())["cells"]:
+                with suppress(SyntaxError, ValueError):
+                    calls = ast.walk(ast.parse("".join(cell["source"])))
+                    for call in (node for node in calls if _explores(node, file)):
+                        assert isinstance(call, ast.Call)
+                        return {str(one.arg): ast.literal_eval(one.value) for one in call.keywords}
+    return {}
+
+
+def _explores(node: ast.AST, file: Path) -> bool:
+    if not isinstance(node, ast.Call) or not ast.unparse(node.func).endswith("explore"):
+        return False
+    return any(getattr(argument, "value", None) == file.name for argument in node.args[:1])
+
+
+def bare_name(file: Path) -> str:
+    if file.is_dir():
+        return file.name
+    return Path(file.stem).stem if file.suffix.lower() in (".gz", ".bz2", ".xz") else file.stem

@@ -1,0 +1,46 @@
+"""The rows that `add=` brought and that are unlike all before them. They are asked first."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from laal_widgets.arrays import Bools
+from laal_widgets.data.arrivals import CHUNK_ROWS
+from laal_widgets.learner.moment import Moment
+from laal_widgets.learner.task import Task
+from laal_widgets.outside.nearest import Nearest
+
+REASON = "It was added later, and is unlike all the earlier rows, so it may be of a new class."
+# An answer to an added row speaks for those that have it among this many nearest neighbours.
+SPOKEN_FOR = 5
+
+
+def urgent_rows(moment: Moment) -> Bools | None:
+    """The unfamiliar rows that no answer among the added ones is close to. None without `add=`."""
+    task = moment.task
+    if not task.dataset.parts:
+        return None
+    urgent = task.space.memo("unfamiliar", lambda: _unfamiliar(task)).copy()
+    is_answered = np.zeros(task.space.n + 1, dtype=bool)  # the last stands for a gap
+    is_answered[moment.rows[moment.rows >= task.dataset.parts[0]]] = True
+    nearby = task.space.neighbours().indices[urgent, :SPOKEN_FOR]
+    urgent[urgent] = ~is_answered[nearby].any(axis=1)
+    return urgent
+
+
+def are_waiting(moment: Moment) -> bool:
+    """Whether any is still to be asked. Until then, checking the labels would be in vain."""
+    urgent = urgent_rows(moment)
+    return urgent is not None and bool((urgent & moment.open_rows()).any())
+
+
+def _unfamiliar(task: Task) -> Bools:
+    space = task.space
+    found = np.zeros(space.n, dtype=bool)
+    for first, end in pairwise([*task.dataset.parts, space.n]):
+        nearest = Nearest(space.features[:first], space.metric)
+        for start in range(first, end, CHUNK_ROWS):
+            rows = slice(start, min(start + CHUNK_ROWS, end))
+            points = nearest.placed(space.features[rows])
+            found[rows] = nearest.are_unfamiliar(points, nearest.to(points))
+    return found

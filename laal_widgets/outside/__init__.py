@@ -1,0 +1,1 @@
+"""Rows outside the data, on plain arrays: their scores, and how familiar they are."""
