@@ -21,7 +21,8 @@ from sklearn.linear_model import LogisticRegression
 import laal_widgets as lw
 from laal_widgets.arrays import Bools, Floats, Ints
 from laal_widgets.learner.learner import run_of
-from laal_widgets.learner.target.evidence import certified, evidence_of
+from laal_widgets.learner.target.evidence import evidence_of
+from laal_widgets.learner.target.report import report_of
 from laal_widgets.strategies.protocol import margins
 
 DESIGN = {
@@ -102,12 +103,21 @@ def proven(job: Job, strategy: Any, seed: int) -> dict[str, Any]:
             inferred = (learner.to_frame()["source"] == "inferred").to_numpy()
             chances = learner.predict_proba().max(axis=1)
             result["ece"] = calibration_error(chances[inferred], job.right(learner)[inferred])
-    snapshot = certified(run_of(learner).snapshot())
+    snapshot = run_of(learner).snapshot()
     evidence = evidence_of(snapshot.moment)
     assert evidence is not None
     assert evidence.certificate is not None
     result |= {"checks": evidence.certificate.checked, "attempts": evidence.attempts}
-    return result | {"right": job.right(learner).mean()}
+    report = report_of(snapshot)
+    assert report is not None
+    shares, n = report.shares, len(job.truth)
+    true = np.bincount(job.truth)[shares["class"].to_numpy(int)] / n
+    return result | {
+        "right": job.right(learner).mean(),
+        "raw_share_error": (shares["rows"] / n - true).abs().mean(),
+        "share_error": (shares["share"] - true).abs().mean(),
+        "shares_covered": ((shares["low"] <= true) & (true <= shares["high"])).mean(),
+    }
 
 
 def with_auto(job: Job, seed: int) -> dict[str, Any]:
@@ -161,7 +171,7 @@ METHODS = {
 def summarise(runs: pd.DataFrame) -> None:
     print(runs.pivot_table("answers", "set", "method", ["mean", "count"]).round().to_string())
     ours = runs[runs["method"] == "auto"]
-    print(ours.groupby("set")[["checks", "attempts", "right", "ece"]].mean().round(3).to_string())
+    print(ours.drop(columns=["method", "estimates"]).groupby("set").mean().round(4).to_string())
     missed = ours["right"] < ours["set"].map(DESIGN | HELD_OUT)
     print(f"Certificates that missed their target: {missed.sum()} of {len(ours)}")
     names = ["set", "total", "answers", "left", "low", "accuracy", "high", "truth"]

@@ -32,4 +32,4 @@ def test_false_certificates_are_no_commoner_than_promised(case):
         low = job.answer(learner, batch=40).certificate.low
         assert low >= TARGET
         false += job.accuracy(learner) < low
-    assert false <= (1 - CONFIDENCE) * SEEDS
+    assert 0 < false <= (1 - CONFIDENCE) * SEEDS  # some, or the case is not hard

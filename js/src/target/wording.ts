@@ -34,7 +34,7 @@ export function whatNow({ stage, guess, attempts, checked }: TargetStatus, blind
   }
   if (stage === "proven") return "The export has the labels that the proof covers.";
   if (stage === "proving") {
-    return `Proving it: ${count(checked)} checked so far. A skipped row counts as wrong.`;
+    return `Proving: ${count(checked)} checked. A skip counts as wrong.`;
   }
   if (blind) return "A few random rows, with the guesses hidden, keep the estimate honest.";
   if (!guess) return "Learning. The first estimate comes after a few blind checks.";
