@@ -17,7 +17,7 @@ images, digits = lw.datasets.digits()"""
 
 # Each picture's theme, widget and number of answers.
 SHOTS = {
-    "side-by-side": ("light", "lw.side_by_side(X, truth=y)", 20),
+    "side-by-side": ("light", "lw.side_by_side(X, truth=y)", 12),
     "label": ("light", "lw.explore(images, truth=digits, strategy='auto')", 30),
     "debug": ("dark", "lw.explore(X, truth=y, view='debug')", 120),
 }
