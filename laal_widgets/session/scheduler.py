@@ -28,6 +28,9 @@ MOST_AHEAD = 3
 # While a cell keeps changing a learner, the worker stays out of its way for this long at a time.
 CELL_SECONDS = 0.25
 PROGRESS_SECONDS = 0.25
+# Play waits, this long a step, for a page that is more steps behind than this. A page that fell
+# ever further behind would go on playing long after Pause.
+PAGE_SECONDS, PLAY_LEAD = 1.0, 1
 
 
 class Viewer(Protocol):
@@ -53,6 +56,8 @@ class Scheduler:
         self.progress: tuple[str, float | None] | None = None
         self.problem: Failure | None = None
         """Why play, or the work towards the target, has stopped."""
+        self.seen: int | None = None
+        """The last step of play that a page has drawn."""
         self.announce_traits = announce_traits
         self._arrived = threading.Condition()
         self._requests: deque[Request] = deque()
@@ -162,7 +167,10 @@ class Scheduler:
         if due:
             return partial(self._catch_up, *due[0])
         if state.playing:
-            return self._play if now >= self._play_at else self._play_at - now
+            lagging = self.seen is not None and abs(state.lineup.step - self.seen) > PLAY_LEAD
+            play_at = self._play_at + lagging * PAGE_SECONDS
+            return self._play if now >= play_at else play_at - now
+        self.seen = None
         if not self.viewer:
             return None
         for _, moment in self._guesses() if state.source != "learner" else ():

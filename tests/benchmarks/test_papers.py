@@ -36,7 +36,7 @@ def openml(monkeypatch, tmp_path):
 
 def test_a_set_is_downloaded_once_and_keeps_its_digits(openml):
     sets.read("usps", None)
-    _, features, truth = sets.read("usps", None, rows=30, classes=[1, 9])
+    _, features, truth, *_ = sets.read("usps", None, rows=30, classes=[1, 9])
     assert openml == [{"data_id": 41082, "as_frame": True}]
     assert features.shape == (30, 3)
     assert set(truth) == {1, 9}

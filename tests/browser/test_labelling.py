@@ -104,7 +104,7 @@ def test_any_point_can_be_hovered_and_labelled(show):
     view.expect_answers(1)
     np.testing.assert_allclose(X[view.widget.learner.history.row[0]], [0.5, 0.08], atol=0.05)
     view.page.mouse.move(*view.on_map(0.56, 0.85))
-    expect(view.root.locator(".lw-tooltip")).to_contain_text("χ̂ =")
+    expect(view.root.locator(".lw-tooltip")).to_contain_text("|χ̂| =")
 
 
 def test_many_classes_are_typed_without_skipping_or_undoing(show):

@@ -184,7 +184,7 @@ def test_each_part_works_alone_and_they_share_one_bundle(show):
     page.locator("[data-part=map] canvas").click()
     expect(card.part("card")).not_to_have_attribute("data-row", str(session.query))
     assert card.asked_row() == session.selected
-    assert sum("bundle" in request for request in card.requests) == 1
+    assert sum(bool(request.get("bundle")) for request in card.requests) == 1
     assert sum(request.get("action") == "hello" for request in card.requests) == 1
 
 

@@ -10,6 +10,7 @@ from page import Page, until
 
 import laal_widgets as lw
 from laal_widgets.progress import reporter
+from laal_widgets.session import scheduler
 from laal_widgets.session.session import inside_of
 
 X, Y = lw.datasets.xor(500, cells=2)
@@ -191,3 +192,20 @@ def test_an_observer_that_raises_does_not_stop_the_worker():
     page.session.observe(lambda change: 1 / 0, ["busy", "query"])
     page.answer(0)
     assert all(len(set(page.shades(place))) > 1 for place in (0, 1))
+
+
+def test_play_does_not_run_away_from_a_page_that_lags(monkeypatch):
+    monkeypatch.setattr(scheduler, "PAGE_SECONDS", 1000)
+    page = Page(lw.explore(X, truth=Y)).play(9)
+    page("seek", step=0)
+    page.reply("play", playing=True, pace=1000)
+    until(lambda: page.widget.step == 1)
+    page.reply("seen", step=1)
+    inside = inside_of(page.session)
+    inside.state.pace, inside.scheduler._play_at = 0, time.monotonic()
+    for drawn in (1, 3):
+        page.reply("seen", step=drawn)
+        until(lambda drawn=drawn: page.widget.step >= drawn + 2)
+        time.sleep(0.2)
+        assert page.widget.step == drawn + 2
+    page("play", playing=False)

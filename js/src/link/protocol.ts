@@ -627,6 +627,7 @@ export interface Lookups {
   find: { args: { page: number; text: string; only: number | null }; result: Listing };
   selection: { args: Record<string, never>; result: SelectionPreview };
   columns: { args: Record<string, never>; result: ColumnReport };
+  seen: { args: { step: number }; result: null };
   code: { args: Record<string, never>; result: string };
   team: { args: Record<string, never>; result: TeamReport };
   start_audit: { args: { size: number }; result: null };

@@ -116,6 +116,8 @@ export class LiveLink implements Link {
       return run ? answer(session.result(run)) : null;
     };
     switch (action) {
+      case "seen":
+        return null;
       case "chart":
         return chartOf(session, args.track, args.name);
       case "borders":

@@ -213,6 +213,9 @@ export class Store {
     for (const id of this.maps.keys()) if (!isShown(id)) this.maps.delete(id);
     if (!isShown(before.tracks[0].id)) this.camera.reset();
     this.desk.take(before, status);
+    if (status.playing && (status.step !== before.step || !before.playing)) {
+      this.look("seen", { step: status.step }, () => false);
+    }
     if (!isShown(before.tracks[0].id) || before.blind !== status.blind) this.set(OF_THE_DATA);
     const replaced = this.shared.stage ?? this.shared.trial;
     const [then, now] = [before, status].map((one) =>

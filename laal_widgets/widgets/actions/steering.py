@@ -131,6 +131,13 @@ def change_setup(
     _playground(context).restart(preset, racers, game, changes)
 
 
+def seen(context: Context, step: int) -> None:
+    """The page has drawn this step of play, and is ready for the next."""
+    if context.scheduler and context.state.playing:
+        context.scheduler.seen = step
+        context.scheduler.worker.wake()
+
+
 def code(context: Context) -> str:
     return _playground(context).code()
 
@@ -145,4 +152,4 @@ CHANGES = (
     *(hello, resume, seek, seek_by, play, select, select_rows, set_layer, set_lead, set_mode),
     *(set_strategy, tune, branch, close_branch, reopen_branch, cancel_layout, change_setup),
 )
-LOOKUPS = (code,)
+LOOKUPS = (seen, code)
