@@ -39,7 +39,7 @@ def readable(cell: Any) -> list[Any]:
     kept: list[Any] = []
     for output in cell.outputs:
         data = output.get("data", {})
-        if WIDGET in data or output.get("name") == "stderr":
+        if WIDGET in data or output.get("name") == "stderr" or "%|" in output.get("text", ""):
             continue
         if MARK.search(data.get("text/html", "")):
             if "image/png" not in data:

@@ -5,6 +5,7 @@ focus from a person at work. While a kernel answers, the widget hides the pictur
 """
 
 import importlib
+import logging
 import time
 import uuid
 from collections.abc import Iterator
@@ -23,6 +24,7 @@ from laal_widgets.widgets.portrait import Portrait
 PAUSE_SECONDS = 2.0
 WITHOUT_JUPYTER = "laal-widgets {}: run this cell in Jupyter to use it."
 
+_log = logging.getLogger(__name__)
 _portraits: dict[Widget, Portrait] = {}
 _pictures: dict[tuple[Widget, ...], "PictureOutput"] = {}
 
@@ -50,8 +52,7 @@ class PictureOutput:
         """A program that runs a notebook hears nothing once a cell has ended, so it must wait."""
         if not self._watched and self._drawn != self._due:
             self._drawn = self._due
-            self._portrait.catch_up()
-            self._publish(self._portrait.output())
+            self._publish(_attempt(self._portrait, catch_up=True))
 
     def close(self) -> None:
         # Another thread may be going through the listeners.
@@ -81,7 +82,7 @@ class PictureOutput:
         importlib.import_module("laal_widgets.figures.bitmap")  # no import may be cut short
         self._drawn, moving = due, self._inside.state.positions.progress is not None
         with self._worker.abortable():
-            output = self._portrait.output() if due == self._due else {}
+            output = _attempt(self._portrait, catch_up=False) if due == self._due else {}
         self._publish(output)
         if moving:  # UMAP's arrival is no change of the state
             self._due = time.monotonic() + 5 * PAUSE_SECONDS
@@ -109,8 +110,8 @@ def picture_now(widget: Widget) -> dict[str, str]:
     portrait = _portraits.get(widget)
     if not portrait or not portrait.wanted:
         return {}
-    portrait.catch_up()
-    return {kind: data for kind, data in portrait.output().items() if kind == "image/png"}
+    output = _attempt(portrait, catch_up=True)
+    return {kind: data for kind, data in output.items() if kind == "image/png"}
 
 
 def show(widget: Widget, data: dict[str, Any], metadata: dict[str, Any]) -> None:
@@ -121,6 +122,16 @@ def show(widget: Widget, data: dict[str, Any], metadata: dict[str, Any]) -> None
     text = WITHOUT_JUPYTER.format(type(widget).__name__.lower())
     display(data | {"text/plain": text}, metadata=metadata, raw=True)
     _show_picture((widget,))
+
+
+def _attempt(portrait: Portrait, catch_up: bool) -> dict[str, str]:
+    try:
+        if catch_up:
+            portrait.catch_up()
+        return portrait.output()
+    except Exception as error:  # a user's strategy or layer: the widget itself shows its failure
+        _log.debug("A widget's picture failed", exc_info=error)
+        return {}
 
 
 def _show_picture(widgets: tuple[Widget, ...]) -> None:

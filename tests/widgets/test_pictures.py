@@ -121,6 +121,16 @@ def test_parts_have_pictures_of_their_own_and_hide_switches_them_off(drawn):
         assert "image/png" not in widget._repr_mimebundle_()[0]
 
 
+def test_a_failing_layer_costs_only_the_picture():
+    widget = lw.explore(X)
+    widget.session.add_layer("brittle", lambda belief: [1 / int(not belief.reached.any())] * len(X))
+    widget.learner.tell(0, "a")
+    assert set(widget._repr_mimebundle_()[0]) == {
+        "text/plain",
+        "application/vnd.jupyter.widget-view+json",
+    }
+
+
 def test_drawing_leaves_matplotlibs_settings_alone(monkeypatch):
     before, seen, image = dict(matplotlib.rcParams), [], bitmap.Sheet.image
     monkeypatch.setattr(
