@@ -1,4 +1,4 @@
-"""The labelling job in other hosts and in Firefox. It runs only if named: see development.md."""
+"""Other hosts, Firefox and Quarto. These run only if named: see development.md."""
 
 import contextlib
 import io
@@ -12,11 +12,14 @@ import time
 import nbformat
 import pandas as pd
 import pytest
+from exported import do_lesson_1
 from lab import CHROMIUM_FLAGS, PATIENCE_SECONDS, find_chromium, free_port
+from nbclient import NotebookClient
 from playwright.sync_api import expect, sync_playwright
 from standin import View
 
 import laal_widgets as lw
+from laal_widgets import cli
 
 OPEN = "lw.explore('tickets.csv', text='body', store='tickets.laal')"
 NOTEBOOK = f"""\
@@ -133,3 +136,28 @@ def test_label_undo_click_and_export(host, program, tmp_path):
         tmp_path / "tickets.csv", text="body", store=tmp_path / "tickets.laal"
     ).history
     assert dict(zip(history.row, history.label, strict=True)) == given
+
+
+def test_lesson_1_can_be_done_in_firefox(tmp_path):
+    assert cli.main(["site", str(tmp_path)]) == 0
+    with page_of("firefox") as page:
+        page.goto((tmp_path / "01-xor.html").as_uri())
+        do_lesson_1(page)
+        fetched = page.evaluate("performance.getEntriesByType('resource').map(one => one.name)")
+    assert not [address for address in fetched if address.startswith("http")]
+
+
+def test_quarto_shows_the_picture(tmp_path):
+    cells = [
+        "import laal_widgets as lw\nX, y = lw.datasets.xor(n=400)\nw = lw.explore(X, truth=y)\nw",
+        "w.session.run(7)",
+    ]
+    notebook = nbformat.v4.new_notebook(cells=[*map(nbformat.v4.new_code_cell, cells)])
+    NotebookClient(notebook, timeout=PATIENCE_SECONDS).execute(cwd=tmp_path)
+    nbformat.write(notebook, tmp_path / "run.ipynb")
+    subprocess.run(["quarto", "render", "run.ipynb"], cwd=tmp_path, check=True)
+    with page_of("chromium") as page:
+        page.context.set_offline(True)
+        page.goto((tmp_path / "run.html").as_uri())
+        expect(page.get_by_alt_text("7 answers")).to_be_visible()
+        page.screenshot(path=tmp_path / "screen.png")
