@@ -48,13 +48,13 @@ def test_without_a_name_the_columns_are_as_released_and_the_later_answer_wins(pe
 
 
 def test_a_person_alone_is_asked_what_they_would_be_without_a_name(person):
-    named, plain = person("Ana"), lw.Learner(X)
+    named, plain = person("North"), lw.Learner(X)
     for _ in range(15):
         query = named.ask()
         assert query == plain.ask()
         for learner in (named, plain):
             learner.tell(query.row, Y[query.row])
-    assert set(named.history.annotator) == {"Ana"}
+    assert set(named.history.annotator) == {"North"}
 
 
 @pytest.mark.parametrize(("names", "overlap"), [("AB", 0), ("AB", 0.1), ("ABC", 0.25), ("AB", 1)])
@@ -72,83 +72,87 @@ def test_people_get_different_questions_apart_from_the_overlap(person, names, ov
 
 def test_a_newcomer_leaves_alone_the_row_that_is_being_asked(person):
     for job in range(8):
-        asked = person("Ana", job, seed=job).ask()
-        assert person("Ben", job, seed=job).ask().row != asked.row
+        asked = person("North", job, seed=job).ask()
+        assert person("South", job, seed=job).ask().row != asked.row
 
 
 def test_a_latecomer_gets_second_opinions_in_turn_with_new_rows(person):
-    person("Ana").tell_many(dict(enumerate(Y[:30])))
-    queries = person("Ben").ask_many(8)
+    person("North").tell_many(dict(enumerate(Y[:30])))
+    queries = person("South").ask_many(8)
     assert [query.row for query in queries if query.phase == "overlap"] == [9, 19, 29]
     assert [query.phase == "overlap" for query in queries] == [True, False] * 3 + [False] * 2
 
 
 def test_a_person_finishes_an_absent_colleagues_share(person):
-    person("Ben", data=X[:30])
-    ana = person("Ana", data=X[:30])
-    assert len(ana.ask_many(50)) == 30
-    while query := ana.ask():
-        ana.tell(query.row, Y[query.row])
-    assert len(answers(ana)) == 30
+    person("South", data=X[:30])
+    north = person("North", data=X[:30])
+    assert len(north.ask_many(50)) == 30
+    while query := north.ask():
+        north.tell(query.row, Y[query.row])
+    assert len(answers(north)) == 30
 
 
 def test_undo_redo_and_retract_touch_only_ones_own(person):
-    ana, ben = person("Ana"), person("Ben")
-    ana.tell(0, "a")
-    ben.tell(1, "b")
-    assert answers(ana) == {0: "a", 1: "b"}
-    with pytest.raises(ValueError, match="answered by Ben"):
-        ana.retract(1)
-    assert (ana.undo(), ana.undo(), ben.redo()) == (True, False, False)
-    ben.tell(2, "b")
-    assert person("ana ").redo()
-    ben.tell(0, "a")
-    ana.retract(0)
-    assert ana.history[["row", "annotator"]].values.tolist() == [[1, "Ben"], [2, "Ben"], [0, "Ben"]]
+    north, south = person("North"), person("South")
+    north.tell(0, "a")
+    south.tell(1, "b")
+    assert answers(north) == {0: "a", 1: "b"}
+    with pytest.raises(ValueError, match="answered by South"):
+        north.retract(1)
+    assert (north.undo(), north.undo(), south.redo()) == (True, False, False)
+    south.tell(2, "b")
+    assert person("north ").redo()
+    south.tell(0, "a")
+    north.retract(0)
+    assert north.history[["row", "annotator"]].values.tolist() == [
+        [1, "South"],
+        [2, "South"],
+        [0, "South"],
+    ]
 
 
 def test_a_conflict_counts_for_neither_until_it_is_settled(person):
-    ana, ben = person("Ana"), person("Ben")
-    ana.tell_many({0: "a", 1: "b", 2: "a"})
-    ben.tell(2, "b")
-    assert conflicts(ana) == conflicts(person(None)) == {2: [("Ana", "a"), ("Ben", "b")]}
+    north, south = person("North"), person("South")
+    north.tell_many({0: "a", 1: "b", 2: "a"})
+    south.tell(2, "b")
+    assert conflicts(north) == conflicts(person(None)) == {2: [("North", "a"), ("South", "b")]}
     without = lw.Learner(X)
     without.tell_many({0: "a", 1: "b"})
-    np.testing.assert_allclose(ana.hypothesis, without.hypothesis)
-    assert 2 not in [query.row for query in ben.ask_many(300)]
-    ana.tell(2, "a")
-    assert (answers(ben)[2], conflicts(ben)) == ("a", {})
-    assert (ben.agreement.observed, ben.agreement.rows) == (0, 1)
-    ana.undo()
-    assert list(conflicts(ben)) == [2]
-    ben.rename_class("b", "a")
-    assert (answers(ana)[2], conflicts(ana)) == ("a", {})
+    np.testing.assert_allclose(north.hypothesis, without.hypothesis)
+    assert 2 not in [query.row for query in south.ask_many(300)]
+    north.tell(2, "a")
+    assert (answers(south)[2], conflicts(south)) == ("a", {})
+    assert (south.agreement.observed, south.agreement.rows) == (0, 1)
+    north.undo()
+    assert list(conflicts(south)) == [2]
+    south.rename_class("b", "a")
+    assert (answers(north)[2], conflicts(north)) == ("a", {})
 
 
 def test_an_answer_given_without_seeing_a_conflict_joins_it(person):
-    ana, ben, cy = map(person, ("Ana", "Ben", "Cy"))
-    ana.tell(0, "a")
-    ben.tell(0, "b")
-    ben.tell(0, "c")
-    cy.tell(0, "a")
-    assert conflicts(cy) == {0: [("Ana", "a"), ("Ben", "c"), ("Cy", "a")]}
+    north, south, west = map(person, ("North", "South", "West"))
+    north.tell(0, "a")
+    south.tell(0, "b")
+    south.tell(0, "c")
+    west.tell(0, "a")
+    assert conflicts(west) == {0: [("North", "a"), ("South", "c"), ("West", "a")]}
     with pytest.raises(ValueError, match="has answers"):
-        cy.remove_class("c")
-    cy.tell(0, "b")
-    assert answers(ana) == {0: "b"}
+        west.remove_class("c")
+    west.tell(0, "b")
+    assert answers(north) == {0: "b"}
 
 
 def test_an_export_shows_both_sides_and_reads_back_without_them(person, tmp_path):
     table = pd.DataFrame(X, columns=["x", "y"])
-    ana, ben = person("Ana", data=table), person("Ben", data=table)
-    ana.tell_many({0: "a", 1: "b", 2: "a"})
-    ben.tell_many({1: "b", 2: "b"})
-    ana.export(tmp_path / "out.csv")
+    north, south = person("North", data=table), person("South", data=table)
+    north.tell_many({0: "a", 1: "b", 2: "a"})
+    south.tell_many({1: "b", 2: "b"})
+    north.export(tmp_path / "out.csv")
     written = pd.read_csv(tmp_path / "out.csv", keep_default_na=False)[:3]
     assert written[["source", "annotator", "conflict"]].values.tolist() == [
-        ["answered", "Ana", ""],
-        ["answered", "Ana, Ben", ""],
-        ["conflict", "Ana, Ben", "Ana: a; Ben: b"],
+        ["answered", "North", ""],
+        ["answered", "North, South", ""],
+        ["conflict", "North, South", "North: a; South: b"],
     ]
     again = lw.Learner(tmp_path / "out.csv")
     assert (answers(again), again.features.shape[1]) == ({0: "a", 1: "b"}, 2)
@@ -160,36 +164,36 @@ def test_agreement_is_cohens_kappa_and_names_the_confused_classes(person):
     first = rng.choice(list("aabc"), 100)
     second = np.where((first == "b") & (rng.random(100) < 0.5), "c", first)
     second[np.flatnonzero(first == "a")[0]] = "c"
-    ana, ben = person("Ana"), person("Ben")
-    ana.tell_many(dict(enumerate(first)))
-    assert ana.agreement is None
-    ben.tell_many(dict(enumerate(second)))
-    ana.tell_many(dict.fromkeys(ana.conflicts().row, "c"))
-    assert ana.conflicts().empty
-    assert ana.agreement == pytest.approx(cohen_kappa_score(first, second))
+    north, south = person("North"), person("South")
+    north.tell_many(dict(enumerate(first)))
+    assert north.agreement is None
+    south.tell_many(dict(enumerate(second)))
+    north.tell_many(dict.fromkeys(north.conflicts().row, "c"))
+    assert north.conflicts().empty
+    assert north.agreement == pytest.approx(cohen_kappa_score(first, second))
     mixed_up = (first != second).sum() - 1
-    found = [({one, other}, count) for one, other, count in ana.agreement.confused.values]
+    found = [({one, other}, count) for one, other, count in north.agreement.confused.values]
     assert found == [({"b", "c"}, mixed_up), ({"a", "c"}, 1)]
 
 
 def test_mistakes_say_whose_they_are(person):
     side = (X[:, 0] > np.median(X[:, 0])).astype(int)
     row = int(X[:, 0].argmax())
-    person("Ana").tell_many({other: side[other] for other in range(150) if other != row})
-    ben = person("Ben")
-    ben.tell(row, 0)
-    assert ben.mistakes().loc[0, ["row", "annotator"]].tolist() == [row, "Ben"]
+    person("North").tell_many({other: side[other] for other in range(150) if other != row})
+    south = person("South")
+    south.tell(row, 0)
+    assert south.mistakes().loc[0, ["row", "annotator"]].tolist() == [row, "South"]
 
 
 def test_a_definition_is_stored_and_follows_its_class(person):
-    ana = person("Ana", classes=["a", "b"])
-    ana.describe_class("a", " Money that was taken twice ")
-    ana.rename_class("a", "billing")
-    assert person("Ben").describe_class("billing") == "Money that was taken twice"
-    ana.rename_class("billing", "b")
-    assert ana.describe_class("b") == "Money that was taken twice"
+    north = person("North", classes=["a", "b"])
+    north.describe_class("a", " Money that was taken twice ")
+    north.rename_class("a", "billing")
+    assert person("South").describe_class("billing") == "Money that was taken twice"
+    north.rename_class("billing", "b")
+    assert north.describe_class("b") == "Money that was taken twice"
     with pytest.raises(ValueError, match="not one of the classes"):
-        ana.describe_class("c", "Anything else")
+        north.describe_class("c", "Anything else")
 
 
 @pytest.mark.parametrize(
@@ -203,28 +207,28 @@ def test_a_bad_name_or_overlap_is_refused_before_a_store_is_made(tmp_path, optio
     assert not list(tmp_path.iterdir())
 
 
-@pytest.mark.parametrize("names", [("Ana", "Ben"), (None, None)])
+@pytest.mark.parametrize("names", [("North", "South"), (None, None)])
 def test_merging_twice_changes_nothing_and_loses_nothing(person, tmp_path, names):
-    ana = person(names[0])
-    ana.tell_many({0: "a", 1: "b"})
-    shutil.copy(ana.store, tmp_path / "copy.laal")
-    ben = person(names[1], "copy", data=X[::-1])
-    ana.tell(2, "a")
+    north = person(names[0])
+    north.tell_many({0: "a", 1: "b"})
+    shutil.copy(north.store, tmp_path / "copy.laal")
+    south = person(names[1], "copy", data=X[::-1])
+    north.tell(2, "a")
     for row, label in [(2, "b"), (3, "a"), (3, "b"), (4, "a")]:
-        ben.tell(len(X) - 1 - row, label)
-    ben.undo()
-    ben.describe_class("b", "The rest")
-    theirs = ben.store.read_bytes()
-    assert ana.merge(ben.store) == 2
-    ours = ana.store.read_bytes()
-    assert (ana.merge(ben.store), ana.merge(ana.store)) == (0, 0)
-    assert (ana.store.read_bytes(), ben.store.read_bytes()) == (ours, theirs)
-    for learner in (ana, person(names[0])):
+        south.tell(len(X) - 1 - row, label)
+    south.undo()
+    south.describe_class("b", "The rest")
+    theirs = south.store.read_bytes()
+    assert north.merge(south.store) == 2
+    ours = north.store.read_bytes()
+    assert (north.merge(south.store), north.merge(north.store)) == (0, 0)
+    assert (north.store.read_bytes(), south.store.read_bytes()) == (ours, theirs)
+    for learner in (north, person(names[0])):
         assert (answers(learner), list(conflicts(learner))) == ({0: "a", 1: "b", 3: "b"}, [2])
         assert learner.describe_class("b") == "The rest"
-    ana.tell(2, "b")
-    ben.merge(ana.store)
-    assert (answers(ben)[len(X) - 3], conflicts(ben)) == ("b", {})
+    north.tell(2, "b")
+    south.merge(north.store)
+    assert (answers(south)[len(X) - 3], conflicts(south)) == ("b", {})
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -249,41 +253,45 @@ def test_copies_that_merge_both_ways_end_alike(person, seed):
 
 
 def test_a_merge_follows_a_rename_and_brings_labels_known_in_advance(person):
-    ana, ben = person("Ana"), person("Ben", "copy", labels=["b", "c", *[None] * 298])
-    ana.tell_many({0: "a", 2: "a"})
-    ben.merge(ana.store)
-    ana.rename_class("a", "billing")
-    ben.tell(3, "a")
-    ana.merge(ben.store)
-    assert answers(ana) == {1: "c", 2: "billing", 3: "billing"}
-    assert conflicts(ana) == {0: [("Ana", "billing"), ("None", "b")]}
+    north, south = person("North"), person("South", "copy", labels=["b", "c", *[None] * 298])
+    north.tell_many({0: "a", 2: "a"})
+    south.merge(north.store)
+    north.rename_class("a", "billing")
+    south.tell(3, "a")
+    north.merge(south.store)
+    assert answers(north) == {1: "c", 2: "billing", 3: "billing"}
+    assert conflicts(north) == {0: [("None", "b"), ("North", "billing")]}
 
 
 def test_answers_for_rows_that_the_data_lacks_come_with_a_later_merge(person):
-    ben = person("Ben", "copy")
-    ben.tell_many({0: "a", 299: "b"})
+    south = person("South", "copy")
+    south.tell_many({0: "a", 299: "b"})
     with pytest.warns(UserWarning, match="1 answer for rows that this data lacks"):
-        assert person("Ana", data=X[:200]).merge(ben.store) == 1
-    ana = person("Ana")
-    assert (ana.merge(ben.store), ana.merge(ben.store), ben.merge(ana.store)) == (1, 0, 0)
-    assert answers(ana) == {0: "a", 299: "b"}
-    ben.undo()
-    ana.merge(ben.store)
-    assert answers(ana) == {}
+        assert person("North", data=X[:200]).merge(south.store) == 1
+    north = person("North")
+    assert (north.merge(south.store), north.merge(south.store), south.merge(north.store)) == (
+        1,
+        0,
+        0,
+    )
+    assert answers(north) == {0: "a", 299: "b"}
+    south.undo()
+    north.merge(south.store)
+    assert answers(north) == {}
 
 
 def test_what_is_not_a_copy_is_refused(person, tmp_path):
-    ana, other = person("Ana"), person("Ben", "other", data=X + 1)
+    north, other = person("North"), person("South", "other", data=X + 1)
     (tmp_path / "text").write_text("hello")
-    ours = ana.store.read_bytes()
+    ours = north.store.read_bytes()
     for name, message in [
         ("none", "doesn't exist"),
         ("text", "not a"),
         (other.store, "other data"),
     ]:
         with pytest.raises(ValueError, match=message):
-            ana.merge(tmp_path / name)
-    assert ana.store.read_bytes() == ours
+            north.merge(tmp_path / name)
+    assert north.store.read_bytes() == ours
     assert not (tmp_path / "none").exists()
 
 

@@ -273,13 +273,13 @@ def test_add_takes_other_formats_and_arrays(job):
 
 
 def test_colleagues_get_a_notebook_each_and_merge_from_the_command_line(job, capsys):
-    for name in ("Ana", "Ben O'Neil/2"):
+    for name in ("North", "South O'Neil/2"):
         assert main(["label", "jan.csv", "--annotator", name, "--no-open", "--no-embed"]) == 0
-    ana, ben = sorted(Path().glob("*.ipynb"))
-    assert ana.name == "jan-labelling-ana.ipynb"
-    assert "annotator='Ana', strategy='auto', store='jan.laal'" in ana.read_text()
-    assert "store='jan.laal'" in ben.read_text()
-    lw.Learner("jan.csv", store="ben.laal", annotator="Ben").tell_many({0: "login", 50: "bill"})
-    assert main(["merge", "jan.csv", "ben.laal"]) == 0
-    assert "Took 2 new answers from ben.laal. 1 conflict" in capsys.readouterr().out
+    north, south = sorted(Path().glob("*.ipynb"))
+    assert north.name == "jan-labelling-north.ipynb"
+    assert "annotator='North', strategy='auto', store='jan.laal'" in north.read_text()
+    assert "store='jan.laal'" in south.read_text()
+    lw.Learner("jan.csv", store="south.laal", annotator="South").tell_many({0: "login", 50: "bill"})
+    assert main(["merge", "jan.csv", "south.laal"]) == 0
+    assert "Took 2 new answers from south.laal. 1 conflict" in capsys.readouterr().out
     assert list(job[0].conflicts().row) == [0]

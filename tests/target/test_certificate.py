@@ -215,34 +215,36 @@ def test_a_bad_target_is_refused_before_a_store_is_made(tmp_path, options, error
 
 def test_colleagues_share_the_checks_and_a_conflict_counts_as_wrong(tmp_path):
     job, store = Job(), tmp_path / "job.laal"
-    ana, ben = (job.learner(store=store, annotator=name, overlap=0) for name in ("Ana", "Ben"))
+    north, south = (
+        job.learner(store=store, annotator=name, overlap=0) for name in ("North", "South")
+    )
     turns = shared = 0
-    while (hers := ana.ask()) and (his := ben.ask()):
+    while (hers := north.ask()) and (his := south.ask()):
         turns, shared = turns + 1, shared + (hers.row == his.row)
-        ana.tell(hers.row, int(job.truth[hers.row]))
-        ben.tell(his.row, int(job.truth[his.row]))
+        north.tell(hers.row, int(job.truth[hers.row]))
+        south.tell(his.row, int(job.truth[his.row]))
     assert shared < turns / 5
-    assert ana.certificate == ben.certificate is not None
-    theirs = ana.history.query("annotator == 'Ana'")["row"]
-    rows = [int(row) for row in evidence(ana).trial.drawn if row in set(theirs)][:6]
-    ben.tell_many({row: int(job.truth[row] + 1) % 3 for row in rows})
-    assert ana.certificate is None
-    ben.undo()
-    assert ana.certificate
+    assert north.certificate == south.certificate is not None
+    theirs = north.history.query("annotator == 'North'")["row"]
+    rows = [int(row) for row in evidence(north).trial.drawn if row in set(theirs)][:6]
+    south.tell_many({row: int(job.truth[row] + 1) % 3 for row in rows})
+    assert north.certificate is None
+    south.undo()
+    assert north.certificate
 
 
 def test_a_colleague_who_leaves_holds_up_no_proof(tmp_path):
     job, store = Job(), tmp_path / "job.laal"
-    job.learner(store=store, annotator="Ben")
-    ana = job.answer(job.learner(store=store, annotator="Ana"), 5)
-    assert ana.certificate
-    assert len(ana.history) < 150
+    job.learner(store=store, annotator="South")
+    north = job.answer(job.learner(store=store, annotator="North"), 5)
+    assert north.certificate
+    assert len(north.history) < 150
 
 
 def test_a_merge_brings_answers_and_no_certificate(tmp_path):
     job = Job()
-    theirs = job.answer(job.learner(store=tmp_path / "ben.laal", annotator="Ben"))
-    ours = job.learner(annotator="Ana", target=0.91)
+    theirs = job.answer(job.learner(store=tmp_path / "south.laal", annotator="South"))
+    ours = job.learner(annotator="North", target=0.91)
     assert ours.merge(theirs.store) == len(theirs.history)
     assert (ours.certificate, ours.target, evidence(ours).attempts) == (None, 0.91, 0)
     assert job.answer(ours).certificate

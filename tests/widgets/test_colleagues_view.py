@@ -13,13 +13,13 @@ TABLE = pd.DataFrame(X, columns=["x", "y"])
 
 @pytest.fixture
 def team(tmp_path, monkeypatch):
-    """Ana at a page, and Ben in Python."""
+    """North at a page, and South in Python."""
     monkeypatch.setattr(lookout, "LOOK_SECONDS", 0.01)
     options = {"store": tmp_path / "job.laal", "overlap": 0.1}
-    ben = lw.Learner(TABLE, annotator="Ben", **options)
-    ben.tell_many({0: "a", 1: "b"})
-    widget = lw.explore(TABLE, annotator="Ana", coords=X, **options)
-    yield Page(widget), ben
+    south = lw.Learner(TABLE, annotator="South", **options)
+    south.tell_many({0: "a", 1: "b"})
+    widget = lw.explore(TABLE, annotator="North", coords=X, **options)
+    yield Page(widget), south
     widget.close()
 
 
@@ -29,21 +29,21 @@ def arrived(page, steps):
 
 
 def test_the_card_stays_as_it_is_while_answers_arrive_even_for_its_own_row(team):
-    page, ben = team
+    page, south = team
     card = page.status["card"]
-    ben.tell_many({card["row"]: "b", ben.ask().row: "a"})
+    south.tell_many({card["row"]: "b", south.ask().row: "a"})
     assert arrived(page, 2).track()["answers"] == 4
     assert page.status["card"] == card
     assert not page.status["can_undo"]
     page.answer("a")
     page.answer("a", card["row"])  # a key pressed twice settles nothing
     assert page.status["card"]["row"] != card["row"]
-    assert page.status["team"] == {"me": "Ana", "conflicts": 1}
+    assert page.status["team"] == {"me": "North", "conflicts": 1}
 
 
 def test_a_second_opinion_gives_nothing_away(team):
-    page, ben = team
-    ben.tell_many(dict.fromkeys(range(100, 108), "b"))
+    page, south = team
+    south.tell_many(dict.fromkeys(range(100, 108), "b"))
     arrived(page, 2).answer("a", 50)
     card = page.status["card"]
     assert card["row"] == 107
@@ -53,12 +53,12 @@ def test_a_second_opinion_gives_nothing_away(team):
 
 @pytest.mark.parametrize("place", ["list", "card"])
 def test_a_conflict_is_listed_and_settled(team, place):
-    page, ben = team
+    page, south = team
     page.answer("b", 0)
     report = page("team")
     assert report["conflicts"][0]["opinions"] == [
-        {"annotator": "Ben", "answer": 0},
-        {"annotator": "Ana", "answer": 1},
+        {"annotator": "South", "answer": 0},
+        {"annotator": "North", "answer": 1},
     ]
     assert report["confusions"] == [{"one": 0, "other": 1, "times": 1}]
     if place == "list":
@@ -66,24 +66,24 @@ def test_a_conflict_is_listed_and_settled(team, place):
     else:
         page("select", row=0)
         page.answer("b", 0)
-    assert ben.conflicts().empty
-    assert ben.predict()[0] == "b"
+    assert south.conflicts().empty
+    assert south.predict()[0] == "b"
 
 
 def test_an_answer_by_id_is_refused_once_the_id_means_another_class(team):
-    page, ben = team
-    ben.tell(2, "c")
+    page, south = team
+    south.tell(2, "c")
     arrived(page, 2).answer("d")
     on_its_way = page.answering(2)
-    ben.undo()
+    south.undo()
     assert "not recorded" in arrived(page, 2).reply("answer", **on_its_way)["error"]
 
 
 def test_definitions_and_a_merge_reach_the_page(team, tmp_path):
-    page, ben = team
+    page, south = team
     page("describe_class", id=0, text="The first")
-    assert ben.describe_class("a") == page.track()["classes"][0]["definition"] == "The first"
-    lw.Learner(TABLE, annotator="Cy", store=tmp_path / "cy.laal").tell_many({1: "a", 2: "a"})
-    note = page("merge", path=str(tmp_path / "cy.laal"))
-    assert note == "Took 2 new answers from cy.laal. 1 conflict to settle."
+    assert south.describe_class("a") == page.track()["classes"][0]["definition"] == "The first"
+    lw.Learner(TABLE, annotator="West", store=tmp_path / "west.laal").tell_many({1: "a", 2: "a"})
+    note = page("merge", path=str(tmp_path / "west.laal"))
+    assert note == "Took 2 new answers from west.laal. 1 conflict to settle."
     assert page.status["team"]["conflicts"] == 1

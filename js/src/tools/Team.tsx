@@ -81,7 +81,7 @@ function Merge() {
       <input
         type="text"
         aria-label="Path of a colleague's copy of the store"
-        placeholder="A colleague's copy, such as ben.laal"
+        placeholder="A colleague's copy, such as theirs.laal"
         value={path}
         onInput={(event) => setPath(event.currentTarget.value)}
       />

@@ -30,7 +30,7 @@ class Copy(NamedTuple):
     @classmethod
     def read(cls, path: str | PathLike[str], today: Hasher) -> "Copy":
         if not isinstance(path, str | PathLike):
-            raise TypeError(f"merge takes a store's path, such as 'ben.laal', not {path!r}.")
+            raise TypeError(f"merge takes a store's path, such as 'theirs.laal', not {path!r}.")
         if not is_store(file := Path(path).expanduser()):
             cause = "is not a laal-widgets store" if file.exists() else "doesn't exist"
             raise StoreError(f"{file} {cause}. Name a colleague's copy of the store.")

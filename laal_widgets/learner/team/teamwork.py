@@ -29,7 +29,7 @@ def checked_name(annotator: Any) -> str:
     if annotator is None:
         return ""
     if not isinstance(annotator, str):
-        raise TypeError(f"annotator= takes a person's name, such as 'Ana', not {annotator!r}.")
+        raise TypeError(f"annotator= takes a person's name, as text, not {annotator!r}.")
     name = " ".join(unicodedata.normalize("NFC", annotator).split())
     if not 0 < len(name) <= LONGEST_NAME or {*map(unicodedata.category, name)} & {"Cc", "Cs"}:
         raise ValueError(
