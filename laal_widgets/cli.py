@@ -219,8 +219,8 @@ def _notebooks_of(name: str, folder: Path) -> list[Path]:
 
 def _name_ending(annotator: str) -> str:
     """Safe in a file's name, and different for each person."""
-    plain = re.sub(r"[^\w ]", lambda sign: f"_{ord(sign[0]):x}", loose(annotator))
-    return f"-{plain.replace(' ', '-')}" if plain else ""
+    plain = re.sub(r"[^\w .-]", lambda sign: f"({ord(sign[0]):x})", loose(annotator))
+    return f"-{plain}" if plain else ""
 
 
 def _is_for_another_file(notebook: Path, file: Path) -> bool:

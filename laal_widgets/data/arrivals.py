@@ -92,12 +92,9 @@ def read(new: Any, old: Dataset) -> Arrivals:
 
 
 def _as_the_old_columns(table: Table, old: Dataset) -> pd.DataFrame:
-    source, columns = table.source, {}
+    columns = {}
     for name, own in matched_columns(table, old.fitted.columns, old.fitted.columns).items():
-        # A file whose codes all happen to look like numbers, such as 1.10, must still match.
-        is_words = not pd.api.types.is_numeric_dtype(old.column(name))
-        is_retyped = source.is_text and is_words and source.frame[own].dtype.kind in "iuf"
-        columns[name] = (source.cells if is_retyped else source.frame)[own].reset_index(drop=True)
+        columns[name] = table.source.column_like(own, old.column(name)).reset_index(drop=True)
     return pd.DataFrame(columns, copy=False)
 
 

@@ -63,25 +63,28 @@ def joined(first: Table, others: list[Table], needed: list[Hashable], images: An
     """The columns keep the first table's names. One that only a later table has is never used."""
     old = first.source
     is_text = all(table.source.is_text for table in (first, *others))
-    frames = [old.frame if is_text else old.faithful_frame()]
-    cells = [old.cells] if is_text else frames
+    # Each table keeps its own types and decimal commas, or adding one would seem to edit another.
+    frames, cells = [old.frame], [old.cells if is_text else old.faithful_frame(".")]
     for table in others:
         source = table.source
         names = {own: name for name, own in matched_columns(table, [*old.frame], needed).items()}
         guesses = [n for e in earlier_results(source.frame) for n in added_columns(source.frame, e)]
-        pairs = [(frames, source.frame), (cells, source.cells)]
-        for frames_or_cells, part in pairs if is_text else [(frames, source.faithful_frame())]:
+        typed = source.frame.copy(deep=False)
+        for own, name in names.items():
+            typed[own] = source.column_like(own, old.frame[name])
+        as_given = source.cells if is_text else source.faithful_frame(".")
+        for frames_or_cells, part in (frames, typed), (cells, as_given):
             renamed = part.drop(columns=guesses).rename(columns=names)
             if images is not None and table.folder != first.folder:
                 name = resolve(images, renamed.columns)
                 paths = (str(table.folder / p) if p else "" for p in as_texts(renamed[name]))
                 renamed[name] = [*paths]
             frames_or_cells.append(renamed)
-    frame = _below_one_another(frames)
+    frame, originals = _below_one_another(frames), _below_one_another(cells)
     return replace(
         old,
         frame=frame,
-        cells=_below_one_another(cells).fillna("") if is_text else frame,
+        cells=originals.fillna("") if is_text else originals,
         is_text=is_text,
         reading=replace(old.reading, added=[table.source.reading for table in others]),
         bookkeeping=(*old.bookkeeping, *(name for name in frame if name not in old.frame)),

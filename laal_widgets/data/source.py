@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 
 from laal_widgets.data.names import counted
 from laal_widgets.data.numerals import all_match
-from laal_widgets.data.values import Padded, is_gap
+from laal_widgets.data.values import Padded, is_gap, shown
 
 
 @dataclass
@@ -75,18 +75,29 @@ class Source:
     def __post_init__(self) -> None:
         self.reading.rows, self.reading.columns = self.frame.shape
 
-    def faithful_frame(self) -> pd.DataFrame:
-        """The typed columns, but the cells wherever a type would alter one of them."""
+    def faithful_frame(self, marks: str = ".,") -> pd.DataFrame:
+        """The typed columns, but the cells wherever a type would alter one of them.
+
+        `marks` are the decimal marks that a number may lose.
+        """
         frame = self.frame.copy()
         for name, typed in self.frame.items() if self.cells is not self.frame else ():
             cells = self.cells[name]
-            if self.is_text and not _says_the_same(typed, cells):
+            if self.is_text and not _says_the_same(typed, cells, marks):
                 frame[name] = pd.Series([cell or None for cell in cells])
             elif not self.is_text and cells.dtype == object and typed.dtype != object:
                 frame[name] = typed if all(map(_is_same_value, typed, cells)) else cells
             elif not self.is_text:
                 frame[name] = cells
         return frame
+
+    def column_like(self, name: Hashable, other: "pd.Series[Any]") -> "pd.Series[Any]":
+        """A typed column, but as text if `other` is: codes may all happen to look like 1.10."""
+        typed = self.frame[name]
+        is_retyped = self.cells is not self.frame and typed.dtype.kind in "iuf"
+        if not is_retyped or pd.api.types.is_numeric_dtype(other):
+            return typed
+        return self.cells[name].map(shown).str.strip().where(typed.notna())
 
     def lend_frame(self) -> pd.DataFrame:
         """A copy of the typed frame for the user. `source_behind` knows it if it comes back."""
@@ -110,7 +121,7 @@ def source_behind(frame: pd.DataFrame) -> Source | None:
     return source if is_same else None
 
 
-def _says_the_same(typed: "pd.Series[Any]", cells: "pd.Series[Any]") -> bool:
+def _says_the_same(typed: "pd.Series[Any]", cells: "pd.Series[Any]", marks: str) -> bool:
     """Whether a text file's column loses nothing by its type, unlike 1.10, 038.9 or N/A."""
     texts, is_empty = pa.array(cells), (cells == "").to_numpy(dtype=bool)
     if not np.array_equal(typed.isna(), is_empty):
@@ -118,7 +129,8 @@ def _says_the_same(typed: "pd.Series[Any]", cells: "pd.Series[Any]") -> bool:
     texts, typed = pc.filter(texts, ~is_empty), typed[~is_empty]
     if typed.dtype.kind != "f":
         return bool(typed.astype(str).tolist() == texts.to_pylist())
-    if not all_match(texts, r"^-?(0|[1-9]\d{0,14})([.,](0|0*\d{0,16}[1-9]))?(e[+-]\d\d)?$"):
+    fraction = f"[{marks}]" + r"(0|0*\d{0,16}[1-9])"
+    if not all_match(texts, r"^-?(0|[1-9]\d{0,14})(" + fraction + r")?(e[+-]\d\d)?$"):
         return False
     return np.array_equal(pc.cast(pc.replace_substring(texts, ",", "."), pa.float64()), typed)
 

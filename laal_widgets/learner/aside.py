@@ -50,7 +50,8 @@ def notice(store: Store, last_seen: int, state: State) -> str | None:
     text = f"The data changed since {store.path.name} last saw it: {', '.join(changes)}. "
     text += f"{counted(len(state.answers), 'answer')} {followed}."
     if rows := sorted(state.answers.keys() & edited.tolist()):
-        listed = ", ".join(map(str, rows[:MOST_LISTED])) + ", …" * (len(rows) > MOST_LISTED)
+        listed = ", ".join(map(str, rows[:MOST_LISTED]))
+        listed += f" and {len(rows) - MOST_LISTED:,} more" * (len(rows) > MOST_LISTED)
         text += f" Check the answers to the edited rows, known by their {match.basis}: {listed}."
     if state.aside:
         text += (

@@ -80,7 +80,8 @@ class NewRows:
         frame = pd.DataFrame({"label": label, "source": source, "score": score})
         if evidence_of(self.snapshot.moment):
             best = self.probabilities().max(axis=1, initial=0)
-            frame["probability"] = np.where(self.scored.reached, best, np.nan)
+            # The checks say nothing about a row that may be of a class which the job lacks.
+            frame["probability"] = np.where(self.scored.reached & ~self.is_unfamiliar, best, np.nan)
         return frame.set_axis(self.rows.index)
 
     def labelled_rows(self, as_text: bool = False) -> pd.DataFrame:

@@ -248,8 +248,9 @@ def test_a_certificate_extends_neither_to_new_rows_nor_to_added_ones(job):
         labelled = learner.export("out.csv", new="feb.csv")
     assert learner.certificate
     chances = learner.predict_proba("feb.csv").max(axis=1)
+    assert set(labelled.source) == {"inferred", "unfamiliar"}
     np.testing.assert_allclose(
-        labelled.probability, np.where(labelled.label.isna(), np.nan, chances)
+        labelled.probability, np.where(labelled.source == "inferred", chances, np.nan)
     )
     assert "not proven" in Path("out-report.html").read_text()
     learner.export("out.xlsx", new="feb.csv")
@@ -270,6 +271,34 @@ def test_add_takes_other_formats_and_arrays(job):
         lw.Learner("jan.csv", add=march.drop(columns="Body"), **options)
     X, y = blobs(60)
     assert taught(X, y, add=[*X[:5] + 0.01, [30, 30, 30]]).ask().row == 65
+
+
+@pytest.mark.parametrize("later", ["csv", "xlsx", "parquet"])
+@pytest.mark.parametrize("earlier", ["csv", "xlsx", "parquet"])
+def test_adding_a_table_edits_no_row_whatever_the_formats(earlier, later, tmp_path):
+    def saved(name, suffix, rows, codes):
+        table = pd.DataFrame(
+            {
+                "amount": ["N/A" if row % 7 == 0 else f"{row},{row % 9}0" for row in rows],
+                "rate": [f"{row % 5},5" for row in rows],
+                "paid": [("TRUE", "false")[row % 2] for row in rows],
+                "code": [codes[row % len(codes)] for row in rows],
+            }
+        )
+        path = tmp_path / f"{name}.{suffix}"
+        options = {"sep": ";"} if suffix == "csv" else {}
+        getattr(table, f"to_{suffix.replace('xlsx', 'excel')}")(path, index=False, **options)
+        return path
+
+    old = saved("old", earlier, range(40), ["1.10", "1.1", "V7"])
+    new = saved("new", later, range(40, 50), ["1.10"])
+    lw.Learner(old, store=tmp_path / "job.laal").tell_many({1: "a", 2: "b"})
+    with pytest.warns(UserWarning, match=r"it: 10 rows new\. 2 answers followed their rows\.$"):
+        learner = lw.Learner(old, add=new, store=tmp_path / "job.laal")
+    exported = learner.export()
+    assert exported.amount[[7, 10, 43]].tolist() == ["N/A", "10,10", "43,70"]
+    assert exported.code[[0, 1, 43]].tolist() == ["1.10", "1.1", "1.10"]
+    assert load(old, add=new).frame.code[43] == "1.10"
 
 
 def test_colleagues_get_a_notebook_each_and_merge_from_the_command_line(job, capsys):
