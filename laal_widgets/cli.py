@@ -26,6 +26,7 @@ from laal_widgets.learner.target.attempts import checked_share
 from laal_widgets.learner.team.teamwork import checked_name
 
 FIRST_LESSON = "01-xor.ipynb"
+CELL_COLUMNS = 100
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -253,8 +254,9 @@ def _checked_columns(
 def _labelling_notebook(file: str, name: str, keywords: dict[str, Hashable]) -> str:
     import nbformat
 
-    columns = "".join(f"{keyword}={column!r}, " for keyword, column in keywords.items())
     store, labelled = f"{name}.laal", f"{name}-labelled.csv"
+    settings = keywords | {"strategy": "auto", "store": store}
+    arguments = [repr(file), *(f"{keyword}={value!r}" for keyword, value in settings.items())]
     cells = [
         nbformat.v4.new_markdown_cell(
             f"# Labelling `{file}`\n\n"
@@ -262,8 +264,7 @@ def _labelling_notebook(file: str, name: str, keywords: dict[str, Hashable]) -> 
             f"in `{store}` as you give it. To carry on another day, run the cell again."
         ),
         nbformat.v4.new_code_cell(
-            "import laal_widgets as lw\n\n"
-            f"w = lw.explore({file!r}, {columns}strategy='auto', store={store!r})\nw"
+            f"import laal_widgets as lw\n\nw = {_call('lw.explore', arguments)}\nw"
         ),
         nbformat.v4.new_markdown_cell(
             "Run this at any time to write every row with its label, whether that was answered "
@@ -275,6 +276,14 @@ def _labelling_notebook(file: str, name: str, keywords: dict[str, Hashable]) -> 
     return str(
         nbformat.writes(nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernelspec}))
     )
+
+
+def _call(function: str, arguments: list[str]) -> str:
+    """On one line, if a cell beside the file browser has room for it."""
+    line = f"{function}({', '.join(arguments)})"
+    if len(line) <= CELL_COLUMNS:
+        return line
+    return "\n    ".join([f"{function}(", *(f"{one}," for one in arguments)]) + "\n)"
 
 
 def _create(path: Path, content: bytes) -> bool:

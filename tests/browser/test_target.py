@@ -41,9 +41,30 @@ def test_a_target_is_set_proven_and_reported(show):
             expect(line).to_contain_text("to go")
             assert view.coloured() == 0
             expect(view.button("Find")).to_be_disabled()
+            view.button("Answers").click()
+            expect(view.control(f"Class of row {shown[-1]}")).to_be_enabled()
+            expect(view.root.get_by_text("Possible mistakes")).to_have_count(0)
+            view.button("Answers").click()
     assert learner.history.row.tolist() == shown
     assert view.page.evaluate("leaks") == []
     expect(view.root.locator(".lw-finish")).to_contain_text("At least 80 % of the labels are right")
     with view.page.expect_download() as download:
         view.button("Report").click()
     assert "Proven: at least 80" in download.value.path().read_text("utf-8")
+
+
+def test_a_conflict_is_settled_without_leaving_the_checks(show, tmp_path):
+    job = {"features": PLACES, "classes": TOPICS, "store": tmp_path / "job.laal", "overlap": 0}
+    north = lw.Learner(TEXTS, annotator="North", target=0.8, **job)
+    while (query := north.ask()).phase != "check":
+        north.tell(query.row, TOPICS[TRUTH[query.row]])
+    row = int(north.history.row[0])
+    lw.Learner(TEXTS, annotator="South", **job).tell(row, TOPICS[1 - TRUTH[row]])
+    view = show(lw.explore(north, view="label"))
+    view.root.evaluate(WATCH)
+    view.button("1 conflict").click()
+    view.root.locator(".lw-conflicts .lw-opinions button", has_text="North").click()
+    expect(view.root.locator(".lw-whose")).to_have_text("North")
+    expect(view.part("card")).to_have_attribute("data-blind", "true")
+    assert north.conflicts().empty
+    assert view.page.evaluate("leaks") == []

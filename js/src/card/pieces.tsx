@@ -48,7 +48,11 @@ export function EntryLine({ entry, children }: { entry: Entry; children?: Compon
   const { store, status } = useWidget();
   return (
     <li class="lw-entry" aria-current={status.selected?.row === entry.row}>
-      <button type="button" title={entry.summary} onClick={() => store.select(entry.row)}>
+      <button
+        type="button"
+        title={entry.summary}
+        onClick={() => status.blind || store.select(entry.row)}
+      >
         <span class="lw-row">{count(entry.row)}</span>
         {entry.image ? (
           <Thumbnail entry={entry} />

@@ -27,24 +27,28 @@ function useFilter(): [Filter, (filter: Filter) => void] {
 }
 
 export function Answers() {
-  const { store } = useWidget();
+  const { store, status } = useWidget();
   const [filter, setFilter] = useFilter();
-  const [doubtful, setDoubtful] = useState(false);
+  const [wantsDoubtful, setDoubtful] = useState(false);
+  // A check that was changed to agree with the guess would no longer be blind.
+  const doubtful = wantsDoubtful && !status.blind;
   const listing = useLookup(doubtful ? "mistakes" : "answers", filter, TYPING);
   const correct = (row: number, id: number | null) => id !== null && store.answerRows([[row, id]]);
 
   return (
     <>
       <FilterBar filter={filter} listing={listing} noun="answer" onFilter={setFilter}>
-        <Segmented
-          label="Which answers"
-          value={doubtful ? "doubtful" : "all"}
-          options={[
-            ["all", "All"],
-            ["doubtful", "Possible mistakes"],
-          ]}
-          onChoose={(which) => setDoubtful(which === "doubtful")}
-        />
+        {!status.blind && (
+          <Segmented
+            label="Which answers"
+            value={doubtful ? "doubtful" : "all"}
+            options={[
+              ["all", "All"],
+              ["doubtful", "Possible mistakes"],
+            ]}
+            onChoose={(which) => setDoubtful(which === "doubtful")}
+          />
+        )}
       </FilterBar>
       {doubtful && listing?.total === 0 && <p class="lw-hint">No answer contradicts the others.</p>}
       <ul class="lw-list">

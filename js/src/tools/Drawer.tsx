@@ -121,9 +121,11 @@ export function toolsOf(widget: Widget): Tool[] {
   return [...TOOLS.filter(offered), ...own];
 }
 
+const WITHOUT_GUESSES = ["answers", "classes", "target", "data", "team", "export", "keys"];
+
 /** A check closes the tools that could show a guess. Their tabs stay, so that nothing jumps. */
 export const isUsable = ({ status }: Widget, { name, own }: Tool): boolean =>
-  !status.blind || inAudit(status) || !!own || ["target", "export"].includes(name);
+  !status.blind || inAudit(status) || !!own || WITHOUT_GUESSES.includes(name);
 
 /** An audit keeps its tool open, and the debugging view always has one. */
 export function openTool(widget: Widget): Tool | undefined {

@@ -7,6 +7,7 @@ import { isSecondClick } from "../controls";
 import type { TeamReport } from "../link/protocol";
 import { count, plural } from "../state/format";
 import { useLookup, useWidget } from "../state/hooks";
+import { inAudit } from "../state/status";
 
 export function Team() {
   const { store, status } = useWidget();
@@ -99,7 +100,7 @@ export function Whose() {
   const { me, conflicts } = status.team;
   return (
     <span class="lw-line lw-whose">
-      {conflicts > 0 && !status.blind && shows("team") && (
+      {conflicts > 0 && !inAudit(status) && shows("team") && (
         <button type="button" class="lw-link" onClick={() => setUi({ tool: "team", picker: null })}>
           {plural(conflicts, "conflict")}
         </button>
