@@ -23,6 +23,7 @@ from laal_widgets.arrays import Bools, Floats, Ints
 from laal_widgets.learner.learner import run_of
 from laal_widgets.learner.target.evidence import evidence_of
 from laal_widgets.learner.target.report import report_of
+from laal_widgets.proof.betting import allowed_errors
 from laal_widgets.strategies.protocol import margins
 
 DESIGN = {
@@ -136,7 +137,7 @@ def hindsight(job: Job, seed: int) -> dict[str, Any]:
             break
         job.answer(learner, [query.row for query in learner.ask_many(25)])
         rate = (~job.right(learner)).sum() / (n - answers)
-        allowed = min((1 - job.target) * n / (n - answers), 1)
+        allowed = min(allowed_errors(job.target, n) / (n - answers), 1)
         if rate < allowed:
             divergence = rel_entr([rate, 1 - rate], [allowed, 1 - allowed]).sum()
             best = min(best, answers + math.log(20) / divergence)

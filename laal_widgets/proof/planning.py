@@ -24,8 +24,9 @@ TRUST = 2.5
 HORIZONS = np.array([0.08, 0.2, 0.45, 1, 2, 4, 10])
 # The errors are expected to fall as this power of the number of answers.
 FALL = 0.7
-# A proof begun too early costs far more than one begun too late, so plans allow for more errors.
-CAUTION = 1.1
+# A proof begun too early costs far more than one begun too late, and early forecasts are the most
+# hopeful. So plans allow for more errors: twice as many at this number of answers, fewer later.
+CAUTION, FEW_ANSWERS = 60, 20
 
 # A weight r suits the risk p at which a bet grows by p · slope(r) a check.
 _SLOPES = np.log1p(-1 / WEIGHTS) + 1 / (WEIGHTS - 1)
@@ -55,9 +56,10 @@ def plan(risks: Floats, rows: int, allowed: int, risk: float, answers: int) -> P
     `risks` is a sample of the chances that the `rows` open rows are wrong.
     """
     chances, shares = _grouped(risks)
+    chances = chances * (1 + CAUTION / max(answers, FEW_ANSWERS))
 
     def after(more: float) -> Plan:
-        fewer = CAUTION * chances / (1 + more / max(answers, 1)) ** FALL * rows / (rows - more)
+        fewer = chances / (1 + more / max(answers, 1)) ** FALL * rows / (rows - more)
         return Plan(more, _design(fewer.clip(max=1), (rows - more) * shares, allowed, risk).checks)
 
     best = after(0)

@@ -179,9 +179,8 @@ def test_changed_data_voids_a_certificate_until_it_is_back(tmp_path, change):
 
 def test_two_kernels_share_one_attempt(tmp_path):
     job, store = Job(), tmp_path / "job.laal"
-    first = job.learner(store=store)
-    job.answer(first, 5, until=lambda: len(first.history) >= 25)
-    second = job.learner(store=store, seed=1)
+    first, second = job.learner(store=store), job.learner(store=store, seed=1)
+    job.answer(first, 5, until=lambda: evidence(first).attempts)
     assert first.ask_many(5) == second.ask_many(5)
     assert evidence(first).attempts == evidence(second).attempts == 1
 

@@ -46,7 +46,8 @@ class Outlook:
         past = foresight(snapshot.moment)
         self._calibration = past.calibration(snapshot.moment)
         risks = self._calibration.risks_of(past.signs[past.is_check])
-        self._correction = Correction.by(risks, past.wrong[past.is_check])
+        wrong, weights = past.wrong[past.is_check], past.weights[past.is_check]
+        self._correction = Correction.by(risks, wrong, weights)
 
     @cached_property
     def estimate(self) -> Estimate | None:
