@@ -86,11 +86,14 @@ def _apply(file: Path, store: Path, new: Path, out: Path) -> Iterator[str]:
 
 
 def _add(file: Path, store: Path, new: Path) -> Iterator[str]:
-    added = settings.added_files(file, store)
+    remembered = settings.remembered_files(file, store)
+    added = [path for path in remembered if path.exists()]
     if any(new.samefile(path) for path in (file, *added)):
         yield f"{new.name} is part of the job already."
         return
     run = run_of(_reopened(file, store, add=[*added, new]))
+    for gone in (path for path in remembered if path not in added):
+        yield f"{gone.name} is no longer there, so it has left the job. Its answers are kept."
     urgent, first = urgent_rows(run.moment()), run.task.dataset.parts[-1]
     assert urgent is not None
     yield (

@@ -11,10 +11,10 @@ import pyarrow as pa
 from laal_widgets.data.numerals import Strings
 from laal_widgets.data.values import shown, text_frame
 
-ANSWERED, UNKNOWN, CONFLICT = "answered", "unknown", "conflict"
+ANSWERED, INFERRED, UNKNOWN, CONFLICT = "answered", "inferred", "unknown", "conflict"
 UNFAMILIAR = "unfamiliar"
-SOURCES = frozenset({ANSWERED, "inferred", UNKNOWN, CONFLICT, UNFAMILIAR})
-OPTIONAL = ("probability", "annotator", "conflict")
+SOURCES = frozenset({ANSWERED, INFERRED, UNKNOWN, CONFLICT, UNFAMILIAR})
+OPTIONAL = ("score", "probability", "annotator", "conflict")
 # Beside any of these, a label is a person's: we write none for an unknown row, nor a new row.
 NO_GUESS = frozenset({ANSWERED, UNKNOWN, ""})
 REPORT_SHEET, REPORT_TITLE = "report", "Labelling report (laal-widgets)"
@@ -24,11 +24,10 @@ _HARMLESS = re.compile(r"'*\s*([+-]?(\d[\d.,]*|\.\d+)([eE][+-]?\d+)?%?|[+-]+)\s*
 
 
 class Results(NamedTuple):
-    """The names of the columns that an export added."""
+    """The names of the columns that hold an export's answers."""
 
     label: Hashable
     source: Hashable
-    score: Hashable
 
 
 def earlier_results(table: pd.DataFrame) -> list[Results]:
@@ -39,16 +38,19 @@ def earlier_results(table: pd.DataFrame) -> list[Results]:
             names = Results(*(prefix[1] + field for field in Results._fields))
             if all(column in table for column in names):
                 sources = set(sources_of(table, names)) - {""}
-                found += [names] if sources and sources <= SOURCES else []
+                is_telling = INFERRED in sources or prefix[1] + "score" in table
+                found += [names] if is_telling and sources and sources <= SOURCES else []
     return found
 
 
 def added_columns(table: pd.DataFrame, results: Results) -> list[Hashable]:
-    """Those three, and the ones that only some exports have, which follow them."""
+    """Those two, and the ones that an export may lack: its score, and what follows that."""
     prefix = str(results.source).removesuffix("source")
     names: list[Hashable] = list(table.columns)
     optional = {prefix + name for name in OPTIONAL}
-    return [*results, *takewhile(optional.__contains__, names[names.index(results.score) + 1 :])]
+    first = names.index(prefix + "score") if prefix + "score" in table else None
+    rest = names[names.index(results.source) + 1 if first is None else first :]
+    return [*results, *takewhile(optional.__contains__, rest)]
 
 
 def sources_of(table: pd.DataFrame, results: Results) -> list[str]:

@@ -1,6 +1,7 @@
 """`add=`: later tables, joined below the data."""
 
 import os
+import warnings
 from collections.abc import Hashable
 from dataclasses import replace
 from os import PathLike
@@ -11,10 +12,10 @@ import pandas as pd
 from scipy import sparse
 
 from laal_widgets.arrays import Matrix
-from laal_widgets.data.exports import added_columns, earlier_results
+from laal_widgets.data.exports import NO_GUESS, added_columns, earlier_results, sources_of
 from laal_widgets.data.images import SUFFIXES
 from laal_widgets.data.matrices import own_numbers
-from laal_widgets.data.names import resolve
+from laal_widgets.data.names import loose, resolve
 from laal_widgets.data.opening import Table, matched_columns, open_table
 from laal_widgets.data.roles import as_texts
 from laal_widgets.data.source import Source
@@ -68,7 +69,7 @@ def joined(first: Table, others: list[Table], needed: list[Hashable], images: An
     for table in others:
         source = table.source
         names = {own: name for name, own in matched_columns(table, [*old.frame], needed).items()}
-        guesses = [n for e in earlier_results(source.frame) for n in added_columns(source.frame, e)]
+        guesses = _spare_results(old.frame, source)
         typed = source.frame.copy(deep=False)
         for own, name in names.items():
             typed[own] = source.column_like(own, old.frame[name])
@@ -89,6 +90,28 @@ def joined(first: Table, others: list[Table], needed: list[Hashable], images: An
         reading=replace(old.reading, added=[table.source.reading for table in others]),
         bookkeeping=(*old.bookkeeping, *(name for name in frame if name not in old.frame)),
     )
+
+
+def _spare_results(old: pd.DataFrame, source: Source) -> list[Hashable]:
+    """An added export's own columns, but for those that bring answers and can join the data."""
+    found = earlier_results(source.frame)
+    spare = [name for results in found for name in added_columns(source.frame, results)]
+    if not found:
+        return spare
+    results, of_the_data = found[-1], earlier_results(old)[-1:]
+    is_typed = np.isin(sources_of(source.frame, results), [*NO_GUESS])
+    if not (is_typed & source.frame[results.label].notna()).any():
+        return spare
+    is_taken = {*map(loose, results)} & {*map(loose, old)}
+    if of_the_data == [results] or not (of_the_data or is_taken):
+        return [name for name in spare if name not in results]
+    title = source.reading.path.name if source.reading.path else "the added table"
+    warnings.warn(
+        f"The answers in {title} were not taken, since the data's own columns stand in "
+        f"the way of its {results.label!r}. Give them again in the widget, or with tell_many().",
+        stacklevel=2,
+    )
+    return spare
 
 
 def _below_one_another(frames: list[pd.DataFrame]) -> pd.DataFrame:

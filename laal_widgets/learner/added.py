@@ -1,11 +1,15 @@
 """The rows that `add=` brought and that are unlike all before them. They are asked first."""
 
+import warnings
 from itertools import pairwise
 
 import numpy as np
+import pandas as pd
 
 from laal_widgets.arrays import Bools
 from laal_widgets.data.arrivals import CHUNK_ROWS
+from laal_widgets.data.dataset import Dataset
+from laal_widgets.data.identity import Hasher
 from laal_widgets.learner.moment import Moment
 from laal_widgets.learner.task import Task
 from laal_widgets.outside.nearest import Nearest
@@ -32,6 +36,23 @@ def are_waiting(moment: Moment) -> bool:
     """Whether any is still to be asked. Until then, checking the labels would be in vain."""
     urgent = urgent_rows(moment)
     return urgent is not None and bool((urgent & moment.open_rows()).any())
+
+
+def warn_of_repeats(dataset: Dataset) -> None:
+    """A table that is mostly copies was probably added by mistake."""
+    if not dataset.parts or not dataset.reading.added:
+        return
+    is_repeat = pd.Index(Hasher(dataset).own.whole).duplicated()
+    parts = np.split(is_repeat, dataset.parts)[1:]
+    for reading, repeats in zip(dataset.reading.added, parts, strict=True):
+        if 2 * repeats.sum() > len(repeats):
+            name = reading.path.name if reading.path else "the added table"
+            warnings.warn(
+                f"{repeats.sum():,} of the {len(repeats):,} rows of {name} repeat earlier rows in "
+                "every cell, and are now in the job twice. If that isn't meant, leave it out of "
+                "add=, or move the file away and add the right one.",
+                stacklevel=3,
+            )
 
 
 def _unfamiliar(task: Task) -> Bools:

@@ -33,14 +33,6 @@ def label_column(name: str, value: Any, dataset: Dataset) -> LabelColumn | None:
     return LabelColumn.read(name, value, dataset.n)
 
 
-def exported_answers(dataset: Dataset, truth: Any) -> LabelColumn | None:
-    """The answers in the data, if it is one of our exports and they aren't to be its truth."""
-    found = [] if dataset.frame is None else exports.earlier_results(dataset.frame)
-    if not found or (is_column_name(truth) and dataset.column(truth).name == found[-1].label):
-        return None
-    return label_column("labels", found[-1].label, dataset)
-
-
 def warn_of_minus_one(known: LabelColumn) -> None:
     if -1 in known.values:
         count = int((known.codes == known.values.index(-1)).sum())

@@ -19,7 +19,7 @@ from laal_widgets.data.loading import load
 from laal_widgets.data.source import Reading
 from laal_widgets.data.writing import table_bytes, write_file
 from laal_widgets.graph.space import Space
-from laal_widgets.learner import aside, given, opening, settings, tables
+from laal_widgets.learner import added, aside, exported, given, opening, settings, tables
 from laal_widgets.learner.audit import Audit, assess, draw_sample
 from laal_widgets.learner.database import StoreError, is_store
 from laal_widgets.learner.events import Event, Kind
@@ -105,6 +105,7 @@ class Learner(Targeting, Teamwork):
         how: dict[str, Any] = {"id": id, "text": text, "images": images, "columns": columns}
         how |= {"features": features, "embed": embed, "metric": metric}
         dataset = load(data, reserved=reserved, add=add, **how)
+        added.warn_of_repeats(dataset)
         names = {"labels": labels, "truth": truth}
         how |= {keyword: name for keyword, name in names.items() if given.is_column_name(name)}
         known = given.label_column("labels", labels, dataset)
@@ -120,13 +121,14 @@ class Learner(Targeting, Teamwork):
             reserved=tuple(dataset.column(name).name for name in reserved),
             settings=settings.described(**how, graph=graph, seed=seed),
         )
-        start = opening.start_event(
-            classes, known or given.exported_answers(dataset, truth), task.truth
-        )
+        in_file = exported.answers_in(dataset, labels, truth)
+        start = opening.start_event(classes, known or in_file, task.truth)
         journal, notice = opening.open_journal(store, task, start, known is not None, method)
         settings.remember_added(journal, dataset.path, add)
         self._run = Run(teamwork.joined(task, journal, *person), journal, method)
-        self._run.notice = notice
+        typed, overruled = exported.news(in_file, journal) if in_file else ({}, None)
+        self.tell_many(typed)
+        self._run.notice = notice = " ".join(filter(None, [notice, overruled])) or None
         self._aim_from_the_start(*goal)
         if notice:
             warnings.warn(notice, DataChangedWarning, stacklevel=2)
@@ -138,7 +140,10 @@ class Learner(Targeting, Teamwork):
     def ask_many(self, b: int) -> list[Query]:
         """Up to `b` rows to label at once. With a built-in strategy, `ask()`'s is first."""
         require_count("b", b, least=0)
-        return asking.queries(self._current, b)
+        run = self._current
+        if notice := teamwork.outdated_notice(run):
+            warnings.warn(notice, DataChangedWarning, stacklevel=2)
+        return asking.queries(run, b)
 
     def tell(self, row: int, label: Any) -> None:
         """Answer any row, or correct it. With a store, this returns once the answer is on disk.

@@ -25,6 +25,8 @@ class Moment:
     """The traces before the last step, or None while they are still to be computed."""
     proofs: tuple[Event, ...] = ()
     """The journal's. The past has none."""
+    is_outdated: bool = False
+    """Whether another kernel has gone on with other data, so that a proof here would void its."""
 
     def is_same(self, other: "Moment") -> bool:
         return self.state.digest == other.state.digest and self.strategy is other.strategy

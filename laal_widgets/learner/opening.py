@@ -30,7 +30,7 @@ def start_event(classes: Any, known: LabelColumn | None, truth: LabelColumn | No
         names = tuple(in_order([*values, *(truth.values if truth else [])]))
     else:
         names = declared_classes(classes)
-        values = [_as_spelt_in(names, value) for value in values]
+        values = [as_spelt_in(names, value) for value in values]
         for value in values:
             if key(value) not in set(map(key, names)):
                 raise ValueError(f"labels= holds {value!r}, which classes= lacks: {list(names)}.")
@@ -64,7 +64,7 @@ def open_journal(
 def _resumed(start: Event, journal: Journal, has_labels: bool, is_closed: bool) -> Event:
     """What this call leaves out is taken from the store."""
     stored, state = journal.start, journal.state
-    spelling = {key(name): _as_spelt_in(state.classes, name) for name in start.classes}
+    spelling = {key(name): as_spelt_in(state.classes, name) for name in start.classes}
     declared = [name if is_closed else spelling[key(name)] for name in start.classes]
     if has_labels:
         labels = start.labels if is_closed else tuple(spelling[key(one)] for one in start.labels)
@@ -95,7 +95,7 @@ def _dated(start: Event, journal: Journal) -> Event:
     return replace(start, since=since if any(since) else ())
 
 
-def _as_spelt_in(classes: Iterable[Label], label: Label) -> Label:
+def as_spelt_in(classes: Iterable[Label], label: Label) -> Label:
     """A text file can't tell the class 1 from "1", so the classes that are known decide."""
     names = {key(name): name for name in classes}
     alike = (name for name in names.values() if str(name) == str(label))

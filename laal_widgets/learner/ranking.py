@@ -14,9 +14,12 @@ from laal_widgets.strategies.protocol import Belief, Problem, Query, Strategy
 
 
 def candidates(moment: Moment) -> Bools:
-    """The fresh rows of this person's share, or else of everyone's. Unfamiliar ones come first."""
+    """The fresh rows of this person's share, or else of everyone's.
+
+    Unfamiliar ones come first whoever's they are, since the checks wait for them.
+    """
     rows = _fresh_rows(moment)
-    for preferred in (sharing.own_rows(moment), added.urgent_rows(moment)):
+    for preferred in (added.urgent_rows(moment), sharing.own_rows(moment)):
         if preferred is not None and (rows & preferred).any():
             rows = rows & preferred
     return rows
@@ -34,7 +37,7 @@ def _fresh_rows(moment: Moment) -> Bools:
 
 
 def ranked(moment: Moment, problem: Problem, belief: Belief) -> Iterator[Query]:
-    return sharing.shared_out(moment, _ranked(moment, problem, belief))
+    return sharing.shared_out(moment, _ranked(moment, problem, belief), problem.candidates)
 
 
 def _ranked(moment: Moment, problem: Problem, belief: Belief) -> Iterator[Query]:

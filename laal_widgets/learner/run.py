@@ -46,6 +46,10 @@ class Run:
         return self.journal.state
 
     @property
+    def is_outdated(self) -> bool:
+        return self.journal.store is not None and self.journal.store.is_outdated
+
+    @property
     def strategy(self) -> Strategy:
         return self._engine.strategy
 
@@ -117,7 +121,8 @@ class Run:
                 return self._moment_of(self.journal.state_at(step), self.strategy_at(step))
             version = len(self.journal.events)
             if self._present is None or self._present[0] != version:
-                now = Moment(self.task, self.state.copy(), self.strategy, None, self.journal.proofs)
+                of_the_log = self.journal.proofs, self.is_outdated
+                now = Moment(self.task, self.state.copy(), self.strategy, None, *of_the_log)
                 self._present = version, now
             self._present = version, self._with_previous(self._present[1])
             return self._present[1]

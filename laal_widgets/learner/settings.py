@@ -50,19 +50,24 @@ def stored(store: Path) -> dict[str, Any]:
 
 
 def added_files(data: Any, store: Any) -> list[Path]:
-    """Those that the store remembers as added to this file."""
+    """Those that the store remembers as added to this file. Each must still be there."""
+    files = remembered_files(data, store)
+    for missing in (path for path in files if not path.exists()):
+        raise ValueError(
+            f"{missing} was added to this job, but is no longer there. Put it back, or name the "
+            "file that replaces it with laal-widgets add. In Python, list the added files anew in "
+            "add=, or pass add=[] to go on without them."
+        )
+    return files
+
+
+def remembered_files(data: Any, store: Any) -> list[Path]:
     if not all(isinstance(path, str | PathLike) for path in (data, store)):
         return []
     file = Path(data).expanduser().absolute()
     lists = [body["files"] for body in _bodies(Path(store)) if body["kind"] == "add"]
     _, *added = next((files for files in reversed(lists) if files[0] == file.name), [""])
-    files = [file.parent / name for name in added]
-    for missing in (path for path in files if not path.exists()):
-        raise ValueError(
-            f"{missing} was added to this job, but is no longer there. Put it back, or list the "
-            "added files anew in add=, or pass add=[] to go on without them."
-        )
-    return files
+    return [file.parent / name for name in added]
 
 
 def remember_added(journal: Journal, data: Path | None, add: Any) -> None:

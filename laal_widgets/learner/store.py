@@ -50,6 +50,8 @@ class Store:
         self.path = Path(path).expanduser().resolve()
         self.today = today
         self.placements: dict[int, Placement] = {}
+        self.is_outdated = False
+        """Whether another kernel has since written with other rows than `today`'s."""
         self._entries: list[Entry] = []
         self._own_edition: int | None = None
         self._stand_ins: dict[int, int] = {}
@@ -74,6 +76,8 @@ class Store:
         entries, new = transact(self.path, fetch)
         if new:
             self.placements |= editions.place(new, self.placements, _mentions(entries), self.today)
+        if self._entries and not all(np.array_equal(e.table[:, 0], self.today.own[0]) for e in new):
+            self.is_outdated = True
         if new and self._own_edition is None and new[-1].is_of(self.today):
             self._own_edition = new[-1].id
         self._entries += entries

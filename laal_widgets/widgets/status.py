@@ -12,6 +12,7 @@ from laal_widgets.learner.moment import Moment
 from laal_widgets.learner.snapshot import Snapshot
 from laal_widgets.learner.target.evidence import is_proven
 from laal_widgets.learner.team.sharing import awaits_opinion, own_first
+from laal_widgets.learner.team.teamwork import outdated_notice
 from laal_widgets.session.playground import PRESETS, Playground
 from laal_widgets.session.question import Question, exact_result, remaining_rows
 from laal_widgets.session.state import SessionState
@@ -41,6 +42,8 @@ def status(context: Context) -> m.Status:
     notes = lineup.lead.run.notes(present)
     flips = [note.before.get("flips") for note in notes[-RECENT_STEPS:]]
     undoable, disputed = journal.last_own(journal.active), moment.state.disputed
+    first = lineup.tracks[0].run
+    notices = first.notice, outdated_notice(first), state.positions.failure
     selected = None
     if state.selected is not None and not blind:
         selected = context.cards.card(state.selected, moment, snapshot)
@@ -89,7 +92,7 @@ def status(context: Context) -> m.Status:
         closed_branch=bool(state.closed_branches),
         store=learner.store.name if learner.store else None,
         file_stem=source.name.split(".")[0] if source else "answers",
-        notices=[text for text in (lineup.tracks[0].run.notice, state.positions.failure) if text],
+        notices=[text for text in notices if text],
         reading=str(task.dataset.reading) if source else "",
         set_aside=len(present.state.aside),
         team=m.TeamStatus(task.annotator, len(disputed))

@@ -179,8 +179,10 @@ def test_changed_data_voids_a_certificate_until_it_is_back(tmp_path, change):
 
 def test_two_kernels_share_one_attempt(tmp_path):
     job, store = Job(), tmp_path / "job.laal"
-    first, second = job.learner(store=store), job.learner(store=store, seed=1)
-    job.answer(first, 5, until=lambda: evidence(first).attempts)
+    first = job.learner(store=store)
+    while (queries := first.ask_many(5)) and not evidence(first).attempts:
+        first.tell_many({query.row: int(job.truth[query.row]) for query in queries})
+        second = job.learner(store=store, seed=1)
     assert first.ask_many(5) == second.ask_many(5)
     assert evidence(first).attempts == evidence(second).attempts == 1
 
@@ -247,3 +249,24 @@ def test_a_merge_brings_answers_and_no_certificate(tmp_path):
     assert ours.merge(theirs.store) == len(theirs.history)
     assert (ours.certificate, ours.target, evidence(ours).attempts) == (None, 0.91, 0)
     assert job.answer(ours).certificate
+
+
+def test_an_absent_colleagues_unfamiliar_rows_hold_up_no_proof(tmp_path):
+    job = Job(600, wrong=0)
+    job.data[500:] += 1000 * np.random.default_rng(0).random((100, 1)) + 1000
+    options = {"data": job.data[:500], "add": job.data[500:], "store": tmp_path / "job.laal"}
+    job.learner(annotator="South", **options)
+    learner = job.answer(job.learner(annotator="North", **options), 1)
+    assert learner.certificate.checked > 0
+    assert len(learner.history) < 200
+
+
+@pytest.mark.filterwarnings("ignore:The data changed")
+def test_a_kernel_with_outdated_rows_is_told_so_and_voids_no_proof(tmp_path):
+    job, store = Job(600, wrong=0), tmp_path / "job.laal"
+    behind = Job(500, wrong=0).learner(store=store, annotator="South")
+    ahead = job.answer(job.learner(store=store, annotator="North"), 5)
+    with pytest.warns(UserWarning, match="Run the cell again"):
+        job.answer(behind, 5, until=lambda: len(behind.history) > 250)
+    assert ahead.certificate is not None
+    assert evidence(ahead).attempts == 1

@@ -121,7 +121,7 @@ class Outlook:
 
 def may_attempt(moment: Moment) -> bool:
     evidence = evidence_of(moment)
-    if evidence is None or evidence.certificate or evidence.spare < 0:
+    if evidence is None or evidence.certificate or evidence.spare < 0 or moment.is_outdated:
         return False
     if evidence.trial and evidence.checks_left is not None:
         flawless = -math.log(evidence.next_risk) * evidence.open / (evidence.spare + 1)

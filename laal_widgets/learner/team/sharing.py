@@ -45,7 +45,7 @@ def awaits_opinion(moment: Moment, row: int) -> bool:
     return bool(me and names) and me not in names and row not in state.skipped
 
 
-def shared_out(moment: Moment, queries: Iterator[Query]) -> Iterator[Query]:
+def shared_out(moment: Moment, queries: Iterator[Query], preferred: Bools) -> Iterator[Query]:
     """The strategy's queries for this person, with the second opinions that are due among them."""
     if (own := own_rows(moment)) is None:
         yield from queries
@@ -54,7 +54,7 @@ def shared_out(moment: Moment, queries: Iterator[Query]) -> Iterator[Query]:
     latest = next((step for step in reversed(state.steps) if step.annotator == me), None)
     head = list(islice(queries, 2))
     is_newcomer = latest is None and me != state.team[0]
-    if head and (is_newcomer or not own[head[0].row]):
+    if head and (is_newcomer or (not own[head[0].row] and preferred[head[-1].row])):
         head.reverse()  # the best row may be on a colleague's card already
     queries = chain(head, queries)
     # Someone who joins late gets the backlog in turn with new rows, not all at once.

@@ -23,6 +23,10 @@ from laal_widgets.learner.team.agreement import Agreement, agreement
 
 LONGEST_NAME = 60
 LONGEST_DEFINITION = 2_000
+OUTDATED = (
+    "This job has since been opened elsewhere with added or changed rows. Run the cell again to "
+    "get them. Your answers are kept, but no proof begins here until you do."
+)
 
 
 def checked_name(annotator: Any) -> str:
@@ -64,6 +68,11 @@ def take_in_others(run: Run) -> None:
         if run.journal.has_news():
             with run.changing():
                 run.journal.catch_up()
+
+
+def outdated_notice(run: Run) -> str | None:
+    """Only colleagues and proofs need every kernel to have the same rows."""
+    return OUTDATED if run.is_outdated and (run.task.annotator or run.journal.proofs) else None
 
 
 class Teamwork:
