@@ -25,8 +25,8 @@ def answers_in(dataset: Dataset, labels: Any, truth: Any) -> LabelColumn | None:
     return label_column("labels", found[-1].label, dataset)
 
 
-def news(answers: LabelColumn, journal: Journal) -> tuple[dict[int, Label], str | None]:
-    """The labels that were typed into the file, and a notice of those that the log overrules.
+def news(answers: LabelColumn, journal: Journal) -> tuple[dict[int, Label], list[str]]:
+    """The labels that were typed into the file, and notices of those that aren't taken.
 
     One that the log has ever held is merely old, and must not bring back what was undone.
     """
@@ -46,10 +46,18 @@ def news(answers: LabelColumn, journal: Journal) -> tuple[dict[int, Label], str 
             typed[row] = label
         elif now is not None or str(label) not in renamed:
             overruled.append(f"row {row}: {label}")
-    if not overruled:
-        return typed, None
-    return typed, (
-        f"For {counted(len(overruled), 'row')} that the store has decided, the file has another "
-        f"label ({'; '.join(overruled[:MOST_LISTED])}). The store's answers stand. To change one, "
-        "answer its row again."
-    )
+    notices = []
+    if overruled:
+        notices.append(
+            f"For {counted(len(overruled), 'row')} that the store has decided, the file has "
+            f"another label ({'; '.join(overruled[:MOST_LISTED])}). The store's answers stand. To "
+            "change one, answer its row again."
+        )
+    # The first release kept no settings, and took no answers from an export. Its jobs stay so.
+    if typed and journal.store and not log[0].settings:
+        notices.append(
+            f"The file has {counted(len(typed), 'answer')} that the store lacks. To take "
+            "them, name their column in labels=."
+        )
+        typed = {}
+    return typed, notices

@@ -126,9 +126,9 @@ class Learner(Targeting, Teamwork):
         journal, notice = opening.open_journal(store, task, start, known is not None, method)
         settings.remember_added(journal, dataset.path, add)
         self._run = Run(teamwork.joined(task, journal, *person), journal, method)
-        typed, overruled = exported.news(in_file, journal) if in_file else ({}, None)
+        typed, untaken = exported.news(in_file, journal) if in_file else ({}, [])
         self.tell_many(typed)
-        self._run.notice = notice = " ".join(filter(None, [notice, overruled])) or None
+        self._run.notice = notice = " ".join(filter(None, [notice, *untaken])) or None
         self._aim_from_the_start(*goal)
         if notice:
             warnings.warn(notice, DataChangedWarning, stacklevel=2)

@@ -221,5 +221,5 @@ def test_interrupting_the_kernel_stops_a_strategy_that_never_returns(lab):
     expect(view.part("map")).to_contain_text("catching up")
     notebook.command("notebook:interrupt-kernel")
     expect(view.part("map")).to_contain_text("interrupted")
-    notebook.wait_for("not [t for t in threading.enumerate() if 'laal' in t.name]")
+    notebook.wait_for("not [t for t in threading.enumerate() if t.name == 'laal-widgets worker']")
     assert notebook.evaluate("w.answers") == 1
