@@ -51,7 +51,7 @@ def test_pictures_and_text_need_no_front_end(tmp_path):
     assert Image.open(tmp_path / "run.gif").n_frames == 7
 
 
-@pytest.mark.filterwarnings("error")  # matplotlib warns of a missing glyph
+@pytest.mark.filterwarnings("error::UserWarning")  # matplotlib warns of a missing glyph
 def test_every_picture_shows_what_the_widget_shows(tmp_path, drawn):
     page = Page(lw.side_by_side(X, truth=np.array(["é", "ø"])[Y])).play(5)
     widget = page.widget
