@@ -37,6 +37,8 @@ if __name__ == "__main__":
             "and put it on PATH or name it in LAAL_WIDGETS_CHROMIUM.",
             file=sys.stderr,
         )
+    # One more than the cores, since browser tests mostly wait.
+    workers = str(min((os.cpu_count() or 1) + 1, 4))
     # Files stay whole and in order: a module shares its pages, and the browser's come last.
-    parallel = ["-n", "auto", "--maxprocesses", "4", "--dist", "loadfile", "--no-loadscope-reorder"]
+    parallel = ["-n", workers, "--dist", "loadfile", "--no-loadscope-reorder"]
     hand_over("-m", "pytest", *parallel, *sys.argv[1:])
