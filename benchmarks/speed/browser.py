@@ -85,7 +85,7 @@ class Map:
 
 def our_key(lab: Any, n: int) -> float:
     ours = Map(lab, OURS.format(n=n), OUR_CANVAS, repeats=11)
-    taken = ours.press("1", ".laal-widgets", ".lw-accuracy")
+    taken = ours.press("1", ".laal-widgets", ".lw-answers")
     assert ours.notebook.evaluate("len(learner.history)") == ANSWERS + ours.repeats
     ours.notebook.close()
     return taken

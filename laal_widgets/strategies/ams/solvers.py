@@ -1,5 +1,6 @@
 """Three ways to apply G = (I − αS)⁻¹, each the quickest for one kind of graph."""
 
+from contextlib import nullcontext
 from typing import Protocol
 
 import numpy as np
@@ -8,6 +9,7 @@ from scipy.linalg.blas import daxpy, ddot, dscal
 from scipy.sparse.linalg import splu
 
 from laal_widgets.arrays import Floats, Matrix, Sparse
+from laal_widgets.graph.threads import serial_blas
 from laal_widgets.strategies.ams.edges import Edges, SparseEdges
 
 # Smaller entries of a dense S are raised to this, because their products would be subnormal
@@ -16,6 +18,8 @@ TINY = 1e-100
 FINE, ROUGH = 1e-9, 1e-5
 # A sparse factor stays small while width² ≤ this many times n, as it is for a surface.
 FLAT = 25
+# OpenBLAS splits longer vectors among threads, which is slower here and starves the browser.
+THREADED_ROWS = 10_000
 
 
 class Solver(Protocol):
@@ -78,9 +82,10 @@ class ConjugateGradients:
 
     def solve(self, columns: Floats, tolerance: float = FINE) -> Floats:
         solutions = np.zeros(columns.shape)
-        for index, column in enumerate(columns.T):
-            if size := np.abs(column).max():
-                solutions[:, index] = size * self._solve_one(column / size, tolerance)
+        with serial_blas() if len(columns) > THREADED_ROWS else nullcontext():
+            for index, column in enumerate(columns.T):
+                if size := np.abs(column).max():
+                    solutions[:, index] = size * self._solve_one(column / size, tolerance)
         return solutions
 
     def _solve_one(self, residual: Floats, tolerance: float) -> Floats:
