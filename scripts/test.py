@@ -37,8 +37,7 @@ if __name__ == "__main__":
             "and put it on PATH or name it in LAAL_WIDGETS_CHROMIUM.",
             file=sys.stderr,
         )
-    # One more than the cores, since browser tests mostly wait.
-    workers = str(min((os.cpu_count() or 1) + 1, 4))
+    os.environ.setdefault("OMP_NUM_THREADS", "1")  # the test processes fill the cores already
     # Files stay whole and in order: a module shares its pages, and the browser's come last.
-    parallel = ["-n", workers, "--dist", "loadfile", "--no-loadscope-reorder"]
+    parallel = ["-n", "auto", "--maxprocesses", "4", "--dist", "loadfile", "--no-loadscope-reorder"]
     hand_over("-m", "pytest", *parallel, *sys.argv[1:])
