@@ -101,14 +101,14 @@ function sharer(slot: HTMLElement, link: LiveLink, name: string, print: string):
   }
 
   function write(): string {
+    read(); // "hashchange" comes late, and a link that was just opened mustn't be overwritten
     const { text } = link;
     due = false;
-    written = text ? `${name}=${print},${text}` : undefined;
+    const mine = text ? [`${name}=${print},${text}`] : [];
     const address = new URL(location.href);
-    address.hash = [...parts().filter((part) => !isMine(part)), ...(written ? [written] : [])].join(
-      "&",
-    );
+    address.hash = [...parts().filter((part) => !isMine(part)), ...mine].join("&");
     if (address.href !== location.href) history.replaceState(null, "", address);
+    written = parts().find(isMine);
     return address.href;
   }
 

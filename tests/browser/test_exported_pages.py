@@ -102,6 +102,11 @@ def test_captions_stay_text_and_a_link_brings_the_run_back(export, visit):
         again.page.goto(address)
         again.expect_step("3 of 4")
 
+    # The page writes its address after a link is opened, but before the browser tells it so.
+    open_and_write = "link => { location = link; document.querySelector('footer button').click() }"
+    page.evaluate(open_and_write, address)
+    view.expect_step("3 of 4")
+
 
 def test_ams_is_replayed_while_the_answers_match(export, monkeypatch):
     monkeypatch.setattr(live, "RECORDED_STEPS", 4)
