@@ -24,7 +24,7 @@ def get_chromium() -> bool:
     if is_root_on_debian():
         os.environ["DEBIAN_FRONTEND"] = "noninteractive"
         succeeds("apt-get", "update", "-qq")  # one stale source needn't stop the install
-        packages = ["chromium", "fonts-dejavu-core"]
+        packages = ["chromium-headless-shell", "fonts-dejavu-core"]
         return succeeds("apt-get", "install", "-qq", "--no-install-recommends", *packages)
     return succeeds(PYTHON, "-m", "playwright", "install", "--only-shell", "chromium")
 

@@ -74,7 +74,9 @@ class KernelError(RuntimeError):
 
 def find_chromium():
     """The LAAL_WIDGETS_CHROMIUM setting, else one on PATH, else None for Playwright's own."""
-    on_path = (shutil.which(name) for name in ("chromium", "chromium-browser", "google-chrome"))
+    # The headless shell draws the same pages with half the work: it builds no window for each.
+    names = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+    on_path = (shutil.which(name) for name in names)
     return os.environ.get("LAAL_WIDGETS_CHROMIUM") or next(filter(None, on_path), None)
 
 
