@@ -2,7 +2,7 @@
 
 from laal_widgets import datasets
 from laal_widgets.comparison import compare
-from laal_widgets.data.reading import read_table
+from laal_widgets.data.read.reading import read_table
 from laal_widgets.learner.learner import Learner
 from laal_widgets.session.session import Session
 from laal_widgets.strategies import offers

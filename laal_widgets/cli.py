@@ -16,12 +16,12 @@ from pathlib import Path
 from typing import NoReturn
 
 from laal_widgets import jobs
-from laal_widgets.data.embedding import Embedder
-from laal_widgets.data.folders import read_folder
+from laal_widgets.data.features.embedding import Embedder
+from laal_widgets.data.features.tables import checked_id, embeddable
 from laal_widgets.data.names import loose, resolve
-from laal_widgets.data.reading import read_source
-from laal_widgets.data.source import Source
-from laal_widgets.data.tables import checked_id, embeddable
+from laal_widgets.data.read.folders import read_folder
+from laal_widgets.data.read.reading import read_source
+from laal_widgets.data.read.source import Source
 from laal_widgets.learner.target.attempts import checked_share
 from laal_widgets.learner.team.teamwork import checked_name
 

@@ -15,7 +15,7 @@ from PIL import Image
 
 import laal_widgets as lw
 from laal_widgets.cli import main
-from laal_widgets.data.embedding import models
+from laal_widgets.data.features.embedding import models
 
 LESSONS = Path(__file__).parent.parent / "notebooks"
 TICKETS = "id,Body\n1,wrong bill\n2,bill too high\n3,lost password\n4,new password\n"

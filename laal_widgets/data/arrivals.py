@@ -10,13 +10,13 @@ from scipy import sparse
 
 from laal_widgets.arrays import Matrix
 from laal_widgets.data.dataset import Dataset
-from laal_widgets.data.encoding import dense
+from laal_widgets.data.features.encoding import dense
+from laal_widgets.data.features.matrices import flattened, own_numbers, vectors
+from laal_widgets.data.features.tables import checked_id
 from laal_widgets.data.joining import joined
-from laal_widgets.data.matrices import flattened, own_numbers, vectors
 from laal_widgets.data.names import listed
-from laal_widgets.data.opening import Table, matched_columns, open_table
-from laal_widgets.data.source import Source
-from laal_widgets.data.tables import checked_id
+from laal_widgets.data.read.opening import Table, matched_columns, open_table
+from laal_widgets.data.read.source import Source
 
 CHUNK_ROWS = 2048
 NAME = "The new data"

@@ -13,10 +13,10 @@ import pyarrow.compute as pc
 from scipy import sparse
 
 from laal_widgets.arrays import Bools, Floats, Ints, Matrix, Metric
-from laal_widgets.data.fitted import Fitted
+from laal_widgets.data.features.fitted import Fitted
 from laal_widgets.data.images import PathImages, PixelImages
 from laal_widgets.data.names import resolve
-from laal_widgets.data.source import Reading, Source
+from laal_widgets.data.read.source import Reading, Source
 from laal_widgets.data.values import shown
 
 __all__ = ["Dataset", "column_report", "shown"]

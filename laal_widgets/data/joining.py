@@ -12,13 +12,13 @@ import pandas as pd
 from scipy import sparse
 
 from laal_widgets.arrays import Matrix
-from laal_widgets.data.exports import NO_GUESS, added_columns, earlier_results, sources_of
+from laal_widgets.data.features.matrices import own_numbers
+from laal_widgets.data.features.roles import as_texts
 from laal_widgets.data.images import SUFFIXES
-from laal_widgets.data.matrices import own_numbers
 from laal_widgets.data.names import loose, resolve
-from laal_widgets.data.opening import Table, matched_columns, open_table
-from laal_widgets.data.roles import as_texts
-from laal_widgets.data.source import Source
+from laal_widgets.data.read.exports import NO_GUESS, added_columns, earlier_results, sources_of
+from laal_widgets.data.read.opening import Table, matched_columns, open_table
+from laal_widgets.data.read.source import Source
 
 NAME = "add="
 

@@ -13,14 +13,14 @@ from laal_widgets.arrays import Matrix, Metric
 from laal_widgets.checks import require_choice
 from laal_widgets.data import joining, limits
 from laal_widgets.data.dataset import Dataset, column_report
-from laal_widgets.data.embedding import Embedder
-from laal_widgets.data.fitted import Fitted
+from laal_widgets.data.features.embedding import Embedder
+from laal_widgets.data.features.fitted import Fitted
+from laal_widgets.data.features.items import pixel_block
+from laal_widgets.data.features.matrices import flattened, own_numbers, vectors
+from laal_widgets.data.features.tables import Request, table_dataset, used_columns
 from laal_widgets.data.images import PixelImages
-from laal_widgets.data.items import pixel_block
-from laal_widgets.data.matrices import flattened, own_numbers, vectors
 from laal_widgets.data.names import resolve
-from laal_widgets.data.opening import is_texts, open_table
-from laal_widgets.data.tables import Request, table_dataset, used_columns
+from laal_widgets.data.read.opening import is_texts, open_table
 
 
 def load(

@@ -16,8 +16,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from laal_widgets.data.exports import REPORT_SHEET, disarmed
 from laal_widgets.data.names import distinct
+from laal_widgets.data.read.exports import REPORT_SHEET, disarmed
 from laal_widgets.data.values import Padded, is_midnight, written
 
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet")

@@ -9,7 +9,7 @@ import pandas as pd
 from laal_widgets.arrays import Bools
 from laal_widgets.data.arrivals import CHUNK_ROWS
 from laal_widgets.data.dataset import Dataset
-from laal_widgets.data.identity import Hasher
+from laal_widgets.data.identity.hashes import Hasher
 from laal_widgets.learner.moment import Moment
 from laal_widgets.learner.task import Task
 from laal_widgets.outside.nearest import Nearest

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from laal_widgets.arrays import Floats, Ints
+from laal_widgets.data.identity.pairing import untaken
 from laal_widgets.data.names import counted
-from laal_widgets.data.pairing import untaken
 from laal_widgets.learner.database import StoreError
 from laal_widgets.learner.events import LOST
 from laal_widgets.learner.state import State

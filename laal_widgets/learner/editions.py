@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from laal_widgets.arrays import Bools, Ints
-from laal_widgets.data import identity_v1, matching
-from laal_widgets.data.identity import Hasher, Prints
-from laal_widgets.data.pairing import NOWHERE, Match, untaken
+from laal_widgets.data.identity import format_1, matching
+from laal_widgets.data.identity.hashes import Hasher, Prints
+from laal_widgets.data.identity.pairing import NOWHERE, Match, untaken
 
 # Data that shares less than this with every stored edition is other data altogether.
 LEAST_SHARED = 0.25
@@ -43,10 +43,10 @@ class Edition:
         groups = (triples[triples[:, 0] == number] for number in np.unique(triples[:, 0]))
         return [(int(group[0, 0]), group[:, 1], group[:, 2]) for group in groups]
 
-    def beside(self, today: Hasher) -> matching.Versions | identity_v1.Versions:
+    def beside(self, today: Hasher) -> matching.Versions | format_1.Versions:
         recipe, table = json.loads(self.recipe), self.table
         if self.links is None:
-            return identity_v1.Versions(recipe, table, today)
+            return format_1.Versions(recipe, table, today)
         return matching.Versions(recipe, Prints(table[:, 0], table[:, 1:]), today)
 
     def is_of(self, today: Hasher) -> bool:

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from laal_widgets.data import exports
 from laal_widgets.data.dataset import Dataset
 from laal_widgets.data.names import counted
+from laal_widgets.data.read import exports
 from laal_widgets.learner.given import is_column_name, label_column
 from laal_widgets.learner.journal import Journal
 from laal_widgets.learner.labels import Label, LabelColumn

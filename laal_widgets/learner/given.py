@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from laal_widgets.arrays import Bools
-from laal_widgets.data import exports
 from laal_widgets.data.dataset import Dataset
+from laal_widgets.data.read import exports
 from laal_widgets.data.values import shown
 from laal_widgets.learner.labels import LabelColumn, is_missing
 

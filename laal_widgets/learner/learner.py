@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 
 from laal_widgets.arrays import Floats, Matrix, Metric, Sparse, read_only
 from laal_widgets.checks import require_count
-from laal_widgets.data.identity import Hasher
+from laal_widgets.data.identity.hashes import Hasher
 from laal_widgets.data.loading import load
-from laal_widgets.data.source import Reading
+from laal_widgets.data.read.source import Reading
 from laal_widgets.data.writing import table_bytes, write_file
 from laal_widgets.graph.space import Space
 from laal_widgets.learner import added, aside, exported, given, opening, settings, tables

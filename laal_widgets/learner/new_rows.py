@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from laal_widgets.arrays import Bools, Floats, Ints
 from laal_widgets.data import arrivals
 from laal_widgets.data.arrivals import CHUNK_ROWS, Arrivals
-from laal_widgets.data.exports import REPORT_TITLE, UNFAMILIAR, UNKNOWN
 from laal_widgets.data.names import counted
+from laal_widgets.data.read.exports import REPORT_TITLE, UNFAMILIAR, UNKNOWN
 from laal_widgets.data.writing import table_bytes, write_file
 from laal_widgets.learner import tables
 from laal_widgets.learner.snapshot import Snapshot

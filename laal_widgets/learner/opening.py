@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from laal_widgets.data.identity import Hasher
+from laal_widgets.data.identity.hashes import Hasher
 from laal_widgets.learner import aside
 from laal_widgets.learner.events import Event
 from laal_widgets.learner.journal import Journal

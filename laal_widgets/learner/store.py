@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from laal_widgets.arrays import Ints
-from laal_widgets.data.identity import Hasher
+from laal_widgets.data.identity.hashes import Hasher
 from laal_widgets.learner import editions, records
 from laal_widgets.learner.database import StoreError, open_or_create, transact
 from laal_widgets.learner.editions import Edition, Placement

@@ -8,8 +8,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from laal_widgets.arrays import Ints
-from laal_widgets.data.exports import CONFLICT, added_columns, earlier_results
-from laal_widgets.data.source import Source
+from laal_widgets.data.read.exports import CONFLICT, added_columns, earlier_results
+from laal_widgets.data.read.source import Source
 from laal_widgets.learner.events import Note
 from laal_widgets.learner.labels import Label
 from laal_widgets.learner.moment import Moment

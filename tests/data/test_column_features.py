@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
-from laal_widgets.data import text
+from laal_widgets.data.features import text
 from laal_widgets.data.loading import load
 
 N = 300

@@ -14,7 +14,7 @@ from PIL import Image
 from scipy.special import ndtr
 from sklearn.datasets import load_sample_images
 
-from laal_widgets.data.embedding import layers, models
+from laal_widgets.data.features.embedding import layers, models
 from laal_widgets.data.loading import load
 
 # The first numbers of each vector from sentence-transformers 6.3 and transformers 5.27.

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from safetensors.numpy import save_file
 
-from laal_widgets.data.embedding import texts
+from laal_widgets.data.features.embedding import texts
 from laal_widgets.data.loading import load
 
 onnxruntime = pytest.importorskip("onnxruntime")

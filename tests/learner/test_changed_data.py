@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 import laal_widgets as lw
-from laal_widgets.data import identity
+from laal_widgets.data.identity import hashes as identity
 from laal_widgets.learner.learner import run_of
 
 pytestmark = pytest.mark.filterwarnings("ignore:The data changed")

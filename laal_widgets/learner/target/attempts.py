@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from laal_widgets.arrays import Floats, Ints
-from laal_widgets.data.identity import Hasher
+from laal_widgets.data.identity.hashes import Hasher
 from laal_widgets.learner.events import Event
 from laal_widgets.learner.labels import key
 from laal_widgets.learner.moment import Moment

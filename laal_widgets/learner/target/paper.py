@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from laal_widgets.data.exports import REPORT_TITLE
+from laal_widgets.data.read.exports import REPORT_TITLE
 from laal_widgets.data.writing import Share, write_file
 from laal_widgets.learner.target.report import Report
 

@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
 
-from laal_widgets.data.identity import Hasher
+from laal_widgets.data.identity.hashes import Hasher
 from laal_widgets.data.names import counted
 from laal_widgets.learner import aside
 from laal_widgets.learner.database import StoreError, is_store

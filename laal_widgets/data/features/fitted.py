@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from laal_widgets.arrays import Matrix
+from laal_widgets.data.features.roles import as_texts
 from laal_widgets.data.images import PathImages
-from laal_widgets.data.roles import as_texts
 
 Encoder = Callable[[Any], Matrix]
 

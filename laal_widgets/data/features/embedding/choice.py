@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from laal_widgets.arrays import Bools, Floats, Matrix
-from laal_widgets.data.embedding import functions, models
-from laal_widgets.data.embedding.images import Pictures, embed_images
-from laal_widgets.data.embedding.texts import embed_texts, unknown_share
+from laal_widgets.data.features.embedding import functions, models
+from laal_widgets.data.features.embedding.images import Pictures, embed_images
+from laal_widgets.data.features.embedding.texts import embed_texts, unknown_share
 
 # English prose leaves the English model 3 to 15 % of its words to spell out. Other languages, over
 # 40 %.

@@ -11,10 +11,10 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from laal_widgets.data import limits
-from laal_widgets.data.cells import NUMBER_GAPS
 from laal_widgets.data.names import distinct
-from laal_widgets.data.numerals import Strings
-from laal_widgets.data.source import Reading, quoted
+from laal_widgets.data.read.cells import NUMBER_GAPS
+from laal_widgets.data.read.numerals import Strings
+from laal_widgets.data.read.source import Reading, quoted
 from laal_widgets.progress import progress
 
 SAMPLE_ROWS = 500

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from laal_widgets.data import limits
-from laal_widgets.data.cells import from_arrow
-from laal_widgets.data.folders import read_folder
 from laal_widgets.data.images import SUFFIXES
 from laal_widgets.data.names import distinct, listed, loose
-from laal_widgets.data.reading import read_source
-from laal_widgets.data.source import Source, source_behind
+from laal_widgets.data.read.cells import from_arrow
+from laal_widgets.data.read.folders import read_folder
+from laal_widgets.data.read.reading import read_source
+from laal_widgets.data.read.source import Source, source_behind
 
 
 class Table(NamedTuple):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import pandas as pd
 import pyarrow as pa
 
-from laal_widgets.data.numerals import Strings
+from laal_widgets.data.read.numerals import Strings
 from laal_widgets.data.values import shown, text_frame
 
 ANSWERED, INFERRED, UNKNOWN, CONFLICT = "answered", "inferred", "unknown", "conflict"

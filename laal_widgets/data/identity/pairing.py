@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from laal_widgets.arrays import Bools, Ints
-from laal_widgets.data.identity import Hashes
+from laal_widgets.data.identity.hashes import Hashes
 
 NOWHERE = -1
 

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from laal_widgets.arrays import Floats
-from laal_widgets.data.embedding.layers import Layers
-from laal_widgets.data.embedding.models import WEIGHTS, Model
+from laal_widgets.data.features.embedding.layers import Layers
+from laal_widgets.data.features.embedding.models import WEIGHTS, Model
 
 # Each gets the tokens' vectors and their places in the text, from 1.
 MODES: dict[str, Callable[[Floats, Floats], Floats]] = {

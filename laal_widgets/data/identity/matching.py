@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from laal_widgets.arrays import Bools, Floats, Ints
-from laal_widgets.data.identity import INDEX, Hasher, Hashes, Prints, Recipe
-from laal_widgets.data.pairing import NOWHERE, Groups, Match, extended, untaken
+from laal_widgets.data.identity.hashes import INDEX, Hasher, Hashes, Prints, Recipe
+from laal_widgets.data.identity.pairing import NOWHERE, Groups, Match, extended, untaken
 
 # The share of the matches on some columns that may be expected to be coincidences.
 CHANCE = 0.002

@@ -6,13 +6,13 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 
 from laal_widgets.arrays import Bools, Floats, Matrix
-from laal_widgets.data.embedding import Embedder
-from laal_widgets.data.encoding import Block, dense, narrowing
-from laal_widgets.data.fitted import Encoder
+from laal_widgets.data.features.embedding import Embedder
+from laal_widgets.data.features.encoding import Block, dense, narrowing
+from laal_widgets.data.features.fitted import Encoder
+from laal_widgets.data.features.matrices import flattened
+from laal_widgets.data.features.text import tf_idf, weigher
 from laal_widgets.data.images import THUMBNAIL_SIDE, PathImages, PixelImages
-from laal_widgets.data.matrices import flattened
 from laal_widgets.data.names import counted
-from laal_widgets.data.text import tf_idf, weigher
 
 # The share of its length by which a text's embedding may differ from one call to the next.
 DRIFT = 0.05

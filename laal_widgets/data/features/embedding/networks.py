@@ -8,8 +8,8 @@ from functools import cache
 import numpy as np
 
 from laal_widgets.arrays import Bools, Floats, Ints
-from laal_widgets.data.embedding.layers import Layers, gelu
-from laal_widgets.data.embedding.models import Model
+from laal_widgets.data.features.embedding.layers import Layers, gelu
+from laal_widgets.data.features.embedding.models import Model
 
 TextNetwork = Callable[[Ints, Bools], Floats]
 """From token ids, padded on the right, and which of them are real, to a vector for each token."""

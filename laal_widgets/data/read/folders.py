@@ -9,8 +9,8 @@ import pandas as pd
 from laal_widgets.data import limits
 from laal_widgets.data.images import SUFFIXES
 from laal_widgets.data.names import counted
-from laal_widgets.data.reading import decoded
-from laal_widgets.data.source import Reading, Source
+from laal_widgets.data.read.reading import decoded
+from laal_widgets.data.read.source import Reading, Source
 from laal_widgets.progress import progress
 
 # What operating systems, and we, leave in a folder.

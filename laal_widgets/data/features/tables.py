@@ -11,17 +11,24 @@ import pandas as pd
 
 from laal_widgets.arrays import Floats, Matrix, Metric
 from laal_widgets.checks import require_choice
-from laal_widgets.data import encoding
 from laal_widgets.data.dataset import Dataset, column_report
-from laal_widgets.data.embedding import Embedder
-from laal_widgets.data.encoding import Block
-from laal_widgets.data.exports import added_columns, earlier_results
-from laal_widgets.data.fitted import Fitted, image_files, joined_texts
+from laal_widgets.data.features import encoding
+from laal_widgets.data.features.embedding import Embedder
+from laal_widgets.data.features.encoding import Block
+from laal_widgets.data.features.fitted import Fitted, image_files, joined_texts
+from laal_widgets.data.features.items import image_block, pixel_block, text_block
+from laal_widgets.data.features.roles import (
+    LABEL_NAME,
+    ROLES,
+    Role,
+    as_numbers,
+    as_texts,
+    guess_role,
+)
 from laal_widgets.data.images import PathImages, PixelImages
-from laal_widgets.data.items import image_block, pixel_block, text_block
 from laal_widgets.data.names import listed, loose, resolve
-from laal_widgets.data.roles import LABEL_NAME, ROLES, Role, as_numbers, as_texts, guess_role
-from laal_widgets.data.source import Source
+from laal_widgets.data.read.exports import added_columns, earlier_results
+from laal_widgets.data.read.source import Source
 
 PLAIN_ROLES = ("number", "category", "date")
 

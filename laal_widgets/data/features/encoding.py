@@ -16,10 +16,10 @@ from scipy import sparse
 from laal_widgets import cache
 from laal_widgets.arrays import Floats, Matrix
 from laal_widgets.data import limits
-from laal_widgets.data.cells import NUMBER_GAPS
-from laal_widgets.data.fitted import Encoder
+from laal_widgets.data.features.fitted import Encoder
+from laal_widgets.data.features.roles import MOST_LEVELS, Numbers, as_days, as_numbers, as_texts
 from laal_widgets.data.names import counted
-from laal_widgets.data.roles import MOST_LEVELS, Numbers, as_days, as_numbers, as_texts
+from laal_widgets.data.read.cells import NUMBER_GAPS
 
 MIXED_DIMENSIONS = 128
 MOST_FITTED_ROWS = 20_000

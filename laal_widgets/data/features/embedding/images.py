@@ -8,9 +8,9 @@ import numpy as np
 
 from laal_widgets import cache
 from laal_widgets.arrays import Floats
-from laal_widgets.data.embedding import networks
-from laal_widgets.data.embedding.models import Model
-from laal_widgets.data.embedding.pooling import unit
+from laal_widgets.data.features.embedding import networks
+from laal_widgets.data.features.embedding.models import Model
+from laal_widgets.data.features.embedding.pooling import unit
 from laal_widgets.graph.threads import serial_blas, thread_count, together
 from laal_widgets.progress import progress
 

@@ -7,8 +7,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from laal_widgets.data import numerals
-from laal_widgets.data.numerals import Strings, all_match, any_match
+from laal_widgets.data.read import numerals
+from laal_widgets.data.read.numerals import Strings, all_match, any_match
 
 WORD_GAPS = ("?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "<NA>", "\\N")
 # Among numbers these are gaps too. Among words they could be meant.

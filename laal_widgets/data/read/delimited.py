@@ -9,8 +9,8 @@ from itertools import islice
 from statistics import mean
 
 from laal_widgets.data import limits
-from laal_widgets.data.grid import SAMPLE_ROWS, Row, is_figure
-from laal_widgets.data.source import Reading
+from laal_widgets.data.read.grid import SAMPLE_ROWS, Row, is_figure
+from laal_widgets.data.read.source import Reading
 
 # On a tie the earlier wins: commas are the likeliest to be part of a value.
 SEPARATORS = ("\t", ";", "|", ",")

@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from laal_widgets.data import limits
-from laal_widgets.data.exports import REPORT_TITLE
 from laal_widgets.data.names import listed, resolve
-from laal_widgets.data.source import Reading
+from laal_widgets.data.read.exports import REPORT_TITLE
+from laal_widgets.data.read.source import Reading
 from laal_widgets.data.values import Padded
 
 Sheet = dict[int, dict[int, Any]]

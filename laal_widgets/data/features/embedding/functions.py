@@ -7,8 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from laal_widgets.arrays import Floats, Matrix
-from laal_widgets.data.embedding.images import Pictures, opened
-from laal_widgets.data.matrices import own_numbers
+from laal_widgets.data.features.embedding.images import Pictures, opened
+from laal_widgets.data.features.matrices import own_numbers
 from laal_widgets.progress import progress
 
 Function = Callable[[list[Any]], Any]

@@ -17,11 +17,12 @@ import pandas as pd
 import pyarrow as pa
 
 from laal_widgets.checks import require_choice, require_count
-from laal_widgets.data import delimited, exports, limits, workbook
-from laal_widgets.data.cells import from_arrow, typed_frame
-from laal_widgets.data.grid import USUAL_NAME, Row, is_figure, table_columns
-from laal_widgets.data.records import read_json
-from laal_widgets.data.source import Reading, Source
+from laal_widgets.data import limits
+from laal_widgets.data.read import delimited, exports, workbook
+from laal_widgets.data.read.cells import from_arrow, typed_frame
+from laal_widgets.data.read.grid import USUAL_NAME, Row, is_figure, table_columns
+from laal_widgets.data.read.records import read_json
+from laal_widgets.data.read.source import Reading, Source
 from laal_widgets.data.values import text_frame
 
 _UNPACKERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}

@@ -11,10 +11,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from laal_widgets.arrays import Floats
-from laal_widgets.data import numerals
-from laal_widgets.data.cells import NUMBER_GAPS, PROSE_WORDS
+from laal_widgets.data.features.text import UNSPACED
 from laal_widgets.data.images import SUFFIXES
-from laal_widgets.data.text import UNSPACED
+from laal_widgets.data.read import numerals
+from laal_widgets.data.read.cells import NUMBER_GAPS, PROSE_WORDS
 from laal_widgets.data.values import shown
 
 ROLES = ("number", "category", "date", "text", "image", "id", "ignore")

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from laal_widgets.data import limits
-from laal_widgets.data.source import Reading, Source
+from laal_widgets.data.read.source import Reading, Source
 
 
 def read_json(text: str, reading: Reading) -> Source:

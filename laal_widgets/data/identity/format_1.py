@@ -14,11 +14,11 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from laal_widgets.arrays import Bools, Floats, Ints, Matrix
-from laal_widgets.data.cells import WORD_GAPS
-from laal_widgets.data.exports import disarmed
-from laal_widgets.data.identity import Hasher, Hashes, mix, placed, text_hash
+from laal_widgets.data.identity.hashes import Hasher, Hashes, mix, placed, text_hash
+from laal_widgets.data.identity.pairing import NOWHERE, Groups, Match, extended
 from laal_widgets.data.names import loose
-from laal_widgets.data.pairing import NOWHERE, Groups, Match, extended
+from laal_widgets.data.read.cells import WORD_GAPS
+from laal_widgets.data.read.exports import disarmed
 
 WHOLE, CONTENT, ID = range(3)
 # Ids that were renumbered by a sort disagree with the content, and are then not followed.

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from laal_widgets.data.names import counted
-from laal_widgets.data.numerals import all_match
+from laal_widgets.data.read.numerals import all_match
 from laal_widgets.data.values import Padded, is_gap, shown
 
 

@@ -1,0 +1,1 @@
+"""Which row is which, after the data was sorted, edited or saved anew."""
