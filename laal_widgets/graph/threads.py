@@ -11,7 +11,7 @@ from contextlib import ExitStack, contextmanager
 from functools import cache
 from typing import Any
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 MOST_THREADS = 8
 
@@ -61,17 +61,27 @@ def together(*tasks: Callable[[], Any]) -> list[Any]:
     return results
 
 
-class _SerialBlas:
-    """The limit holds for the whole process, so only the last thread to leave may lift it."""
+class _BlasLimit:
+    """Keeps BLAS on one thread while anyone is inside, then gives back the limits that it found.
 
-    def __init__(self) -> None:
-        self._lock, self._users, self._limit = threading.Lock(), 0, ExitStack()
+    `run` calls a function on the thread that is to set and lift the limit.
+    """
+
+    def __init__(self, run: Callable[[Callable[[], None]], None]) -> None:
+        self._run, self._lock, self._users, self._undo = run, threading.Lock(), 0, ExitStack()
 
     @contextmanager
-    def __call__(self) -> Iterator[None]:
+    def on(self, libraries: ThreadpoolController) -> Iterator[None]:
+        def limit() -> None:
+            if paths := [one["filepath"] for one in libraries.info() if one["num_threads"] != 1]:
+                threaded = libraries.select(filepath=paths)
+                self._undo.enter_context(threaded.limit(limits=1))
+                if all(one["num_threads"] != 1 for one in threaded.info()):
+                    self._undo.close()  # another thread owns the limit, and will restore it
+
         with self._lock:
             if not self._users:
-                self._limit.enter_context(threadpool_limits(1, "blas"))
+                self._run(limit)
             self._users += 1
         try:
             yield
@@ -79,8 +89,32 @@ class _SerialBlas:
             with self._lock:
                 self._users -= 1
                 if not self._users:
-                    self._limit.close()
+                    self._run(self._undo.close)
 
 
-serial_blas = _SerialBlas()
-"""Within `with serial_blas():`, a matrix product is rounded alike whatever the number of cores."""
+@cache
+def _shared_limit(process_id: int) -> _BlasLimit:
+    """From threadpoolctl 3.8, only the thread that set a process-wide limit can lift it.
+
+    The first caller may not be the last to leave, so a thread of its own does both.
+    """
+    keeper = ThreadPoolExecutor(1, thread_name_prefix="laal-widgets-blas")
+    return _BlasLimit(lambda change: keeper.submit(change).result())
+
+
+class _Local(threading.local):
+    """For a BLAS with a limit for each thread, and for one that the user's thread has limited."""
+
+    def __init__(self) -> None:
+        self.limit = _BlasLimit(lambda change: change())
+
+
+_local = _Local()
+
+
+@contextmanager
+def serial_blas() -> Iterator[None]:
+    """Within it, a matrix product is rounded alike whatever the number of cores."""
+    libraries = ThreadpoolController().select(user_api="blas")
+    with _shared_limit(os.getpid()).on(libraries), _local.limit.on(libraries):
+        yield

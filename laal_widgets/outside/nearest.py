@@ -9,6 +9,7 @@ from threadpoolctl import threadpool_limits
 from laal_widgets.arrays import Bools, Floats, Ints, Matrix, Metric
 from laal_widgets.graph.neighbours import unit_rows
 from laal_widgets.graph.search import Neighbours
+from laal_widgets.graph.threads import serial_blas
 
 NEIGHBOURS = 11
 JUDGED_BY = 3
@@ -46,7 +47,8 @@ class Nearest:
         found = Neighbours(np.zeros((n, k), dtype=np.intp), np.full((n, k), np.inf))
         if self._index is None:
             return found
-        with threadpool_limits(1, "openmp"):  # or ties would be broken by the number of threads
+        # With more threads, ties would be broken according to their number.
+        with serial_blas(), threadpool_limits(1, "openmp"):
             indices = self._rows[self._index.kneighbors(points, width, return_distance=False)]
         distances = np.sqrt([_squares(points - self.points[column]) for column in indices.T]).T
         distances[distances <= SAME * self._spread] = 0

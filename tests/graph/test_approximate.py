@@ -138,6 +138,28 @@ def test_a_cancelled_search_on_another_thread_leaves_the_space_usable(monkeypatc
     assert (space.weights() != Space(noise()).weights()).nnz == 0
 
 
+@pytest.mark.parametrize("leaving", [(0, 1), (1, 0)])
+def test_searches_on_two_threads_give_blas_its_threads_back(leaving):
+    def counts():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    with ThreadPoolExecutor(1) as user:  # it ends, and so leaves the limit to any other thread
+        original = user.submit(threadpool_limits, 2, "blas").result()
+    searches = [(ThreadPoolExecutor(1), threads.serial_blas()) for _ in leaving]
+    try:
+        before = counts()
+        for thread, limit in searches:
+            thread.submit(limit.__enter__).result()
+        for thread, limit in map(searches.__getitem__, leaving):
+            assert counts() <= {1}
+            thread.submit(limit.__exit__, None, None, None).result()
+        assert counts() == before
+    finally:
+        with original:
+            for thread, _ in searches:
+                thread.shutdown()
+
+
 def test_searches_that_overlap_give_blas_its_threads_back():
     def counts():
         return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
