@@ -19,8 +19,7 @@ from laal_widgets import jobs
 from laal_widgets.data.features.embedding import Embedder
 from laal_widgets.data.features.tables import checked_id, embeddable
 from laal_widgets.data.names import loose, resolve
-from laal_widgets.data.read.folders import read_folder
-from laal_widgets.data.read.reading import read_source
+from laal_widgets.data.read.opening import open_table
 from laal_widgets.data.read.source import Source
 from laal_widgets.learner.target.attempts import checked_share
 from laal_widgets.learner.team.teamwork import checked_name
@@ -241,7 +240,9 @@ def _checked_columns(
     if file.is_dir() and text is not None:
         raise ValueError(f"{file} is a folder, which has no columns. Leave out --text.")
     with warnings.catch_warnings(action="ignore"):  # the reading says the same
-        source = read_folder(file) if file.is_dir() else read_source(file)
+        table = open_table(file, [name for name in (text, id_column) if name])
+    assert table is not None
+    source = table.source
     if source.frame.empty:
         raise ValueError(f"{file.name} has no rows to label.")
     keywords = {} if text is None else {"text": resolve(text, source.frame.columns)}

@@ -1,5 +1,6 @@
 """Rows from outside the data: read as the data was, and given the features fitted to it."""
 
+import warnings
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,9 +13,11 @@ from laal_widgets.arrays import Matrix
 from laal_widgets.data.dataset import Dataset
 from laal_widgets.data.features.encoding import dense
 from laal_widgets.data.features.matrices import flattened, own_numbers, vectors
+from laal_widgets.data.features.roles import as_texts
 from laal_widgets.data.features.tables import checked_id
 from laal_widgets.data.joining import joined
 from laal_widgets.data.names import listed
+from laal_widgets.data.read.cells import WORD_GAPS
 from laal_widgets.data.read.opening import Table, matched_columns, open_table
 from laal_widgets.data.read.source import Source
 
@@ -70,7 +73,7 @@ class Arrivals:
 
 def read(new: Any, old: Dataset) -> Arrivals:
     """`new` is anything that `Learner` takes."""
-    fitted, table = old.fitted, open_table(new)
+    fitted, table = old.fitted, open_table(new, old.fitted.columns)
     if table and table.source.frame.empty:
         raise ValueError("The new data has no rows. Pass at least one.")
     if fitted.pixels and fitted.columns:
@@ -88,7 +91,24 @@ def read(new: Any, old: Dataset) -> Arrivals:
     frame = _as_the_old_columns(table, old)
     if fitted.vectors is not None:
         return Arrivals(old, table, own_numbers(vectors(fitted.vectors, frame.iloc[:, 0]), NAME))
+    _warn_of_gaps(frame, old)
     return Arrivals(old, table, frame)
+
+
+def _warn_of_gaps(new: pd.DataFrame, old: Dataset) -> None:
+    def share_empty(column: "pd.Series[Any]") -> float:
+        glance = column.iloc[:: 1 + len(column) // CHUNK_ROWS]
+        return float(as_texts(glance).str.strip().isin(["", *WORD_GAPS]).mean())
+
+    if empty := [
+        n for n, cells in new.items() if share_empty(cells) > share_empty(old.column(n)) + 0.5
+    ]:
+        warnings.warn(
+            f"The new rows are mostly empty in {listed(empty)}, unlike the data that the labels "
+            "were learned from. Their labels may be much less accurate than their scores suggest. "
+            "Fill in the cells, or leave such a column out with columns={name: 'ignore'}.",
+            stacklevel=2,
+        )
 
 
 def _as_the_old_columns(table: Table, old: Dataset) -> pd.DataFrame:

@@ -4,6 +4,7 @@ import base64
 import hashlib
 import io
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -25,6 +26,8 @@ SUFFIXES = (
 CARD_SIDE = 640
 THUMBNAIL_SIDE = 16
 PIXELATED_SIDE = 64
+# Part of the cache key: raise it whenever the same files would give other thumbnails.
+RECIPE = 2
 
 
 class PixelImages:
@@ -106,7 +109,7 @@ class PathImages:
     def thumbnails(self) -> tuple[Floats, Bools]:
         """Each image's colours on a small grid, from 0 to 1, and whether it could be read."""
         arrays = cache.cached(
-            cache.content_key("thumbnails", THUMBNAIL_SIDE, self.digests), self._shrink
+            cache.content_key("thumbnails", RECIPE, THUMBNAIL_SIDE, self.digests), self._shrink
         )
         return arrays["pixels"].astype(np.float32) / 255, arrays["readable"]
 
@@ -146,7 +149,7 @@ def _digest(contents: bytes) -> int:
 
 def _opened(path: Path | None, side: int) -> "Image":
     """The image upright, in RGB on a plain ground, and at most `side` pixels each way."""
-    from PIL import Image, ImageOps
+    from PIL import Image, ImageOps, UnidentifiedImageError
 
     if path is None:
         raise ValueError("This row names no image.")
@@ -154,14 +157,21 @@ def _opened(path: Path | None, side: int) -> "Image":
         # Given a path, Pillow maps a grey TIFF into memory, and garbles it if it is rotated.
         with path.open("rb") as stream, Image.open(stream) as file:
             file.draft(None, (side, side))
-            image = ImageOps.exif_transpose(file)
+            file.load()
+            # Pillow turns the picture first, and only then trips over tags of the wrong type.
+            with suppress(Exception):
+                ImageOps.exif_transpose(file, in_place=True)
+            image = file.copy()
     except FileNotFoundError:
         raise ValueError(f"The image {path} is missing.") from None
-    except (OSError, SyntaxError, Image.DecompressionBombError) as error:
+    except UnidentifiedImageError:
+        raise ValueError(f"The image {path} can't be read: it is damaged, or no image.") from None
+    except Exception as error:  # each of Pillow's decoders fails in its own way
         raise ValueError(f"The image {path} can't be read: {error}") from None
     if image.mode.startswith(("I", "F")):  # 16-bit scans would be clipped to white
         shades = np.nan_to_num(np.asarray(image, dtype=float)).clip(0)
-        whites = (1, 255, 65535) if image.mode == "F" else (65535,)
+        # Cameras and scanners often use only 8 or 12 of the 16 bits.
+        whites = (1, 255, 4095, 65535)[image.mode != "F" :]
         white = next((white for white in whites if white >= shades.max()), shades.max())
         image = Image.fromarray(np.round(255 * shades / white).astype(np.uint8))
     return _flattened(image, side)

@@ -12,11 +12,12 @@ import pandas as pd
 from scipy import sparse
 
 from laal_widgets.arrays import Matrix
+from laal_widgets.data import limits
 from laal_widgets.data.features.matrices import own_numbers
 from laal_widgets.data.features.roles import as_texts
 from laal_widgets.data.images import SUFFIXES
 from laal_widgets.data.names import loose, resolve
-from laal_widgets.data.read.exports import NO_GUESS, added_columns, earlier_results, sources_of
+from laal_widgets.data.read.exports import NO_GUESS, earlier_results, sources_of
 from laal_widgets.data.read.opening import Table, matched_columns, open_table
 from laal_widgets.data.read.source import Source
 
@@ -42,19 +43,21 @@ def stacked(numbers: Matrix, parts: list[Any]) -> tuple[Matrix, tuple[int, ...]]
     if not parts:
         return numbers, ()
     arrays = [numbers, *(own_numbers(part, NAME) for part in parts)]
+    rows, is_sparse = sum(array.shape[0] for array in arrays), any(map(sparse.issparse, arrays))
+    limits.require_cells(rows, 1 if is_sparse else numbers[0].size)
     for array in arrays:
         if array.shape[1:] != numbers.shape[1:]:
             raise ValueError(
                 f"add= has rows of shape {array.shape[1:]}, but the data's are {numbers.shape[1:]}."
             )
     starts = tuple(np.cumsum([array.shape[0] for array in arrays[:-1]]).tolist())
-    if any(map(sparse.issparse, arrays)):
+    if is_sparse:
         return sparse.vstack([*map(sparse.csr_array, arrays)], format="csr"), starts
     return np.concatenate(arrays), starts
 
 
-def opened(parts: list[Any]) -> list[Table]:
-    tables = [open_table(part) for part in parts]
+def opened(parts: list[Any], named: list[Hashable]) -> list[Table]:
+    tables = [open_table(part, named) for part in parts]
     if any(table is None for table in tables):
         raise TypeError("The data is a table, so add= takes a table or a file too, not an array.")
     return [table for table in tables if table]
@@ -75,7 +78,7 @@ def joined(first: Table, others: list[Table], needed: list[Hashable], images: An
             typed[own] = source.column_like(own, old.frame[name])
         as_given = source.cells if is_text else source.faithful_frame(".")
         for frames_or_cells, part in (frames, typed), (cells, as_given):
-            renamed = part.drop(columns=guesses).rename(columns=names)
+            renamed = part.drop(columns=guesses, errors="ignore").rename(columns=names)
             if images is not None and table.folder != first.folder:
                 name = resolve(images, renamed.columns)
                 paths = (str(table.folder / p) if p else "" for p in as_texts(renamed[name]))
@@ -95,16 +98,17 @@ def joined(first: Table, others: list[Table], needed: list[Hashable], images: An
 def _spare_results(old: pd.DataFrame, source: Source) -> list[Hashable]:
     """An added export's own columns, but for those that bring answers and can join the data."""
     found = earlier_results(source.frame)
-    spare = [name for results in found for name in added_columns(source.frame, results)]
+    spare = [name for results in found for name in results.columns]
     if not found:
         return spare
     results, of_the_data = found[-1], earlier_results(old)[-1:]
     is_typed = np.isin(sources_of(source.frame, results), [*NO_GUESS])
     if not (is_typed & source.frame[results.label].notna()).any():
         return spare
-    is_taken = {*map(loose, results)} & {*map(loose, old)}
-    if of_the_data == [results] or not (of_the_data or is_taken):
-        return [name for name in spare if name not in results]
+    pair = {loose(results.label), loose(results.source)}
+    is_alike = any({loose(one.label), loose(one.source)} == pair for one in of_the_data)
+    if is_alike or not (of_the_data or pair & {*map(loose, old)}):
+        return [name for name in spare if name not in (results.label, results.source)]
     title = source.reading.path.name if source.reading.path else "the added table"
     warnings.warn(
         f"The answers in {title} were not taken, since the data's own columns stand in "

@@ -48,20 +48,22 @@ def load(
     if embed is not None and features is not None:
         raise ValueError("embed= and features= both say what the features are. Give only one.")
     reserved, texts, parts = list(reserved), _names(text), joining.parts_of(add)
-    if (table := open_table(data)) is None:
+    named = [name for name in (*reserved, *texts, id, images, *(columns or ())) if _is_name(name)]
+    if (table := open_table(data, named)) is None:
         _refuse_table_keywords(reserved, id=id, text=text, columns=columns)
         numbers, starts = joining.stacked(own_numbers(data, "The data"), parts)
         dataset = replace(_array_dataset(numbers, images, features, metric), parts=starts)
         return dataset if embed is None else _embedded(dataset, embed, metric)
     source, folder, kind = table
     if kind == "image" and (images is None or source.reading.path is None):
-        images = "image"
+        images = table.items
     elif kind == "text" and (not texts or source.reading.path is None):
-        texts = ["text"]
+        texts = [table.items]
     roles = [*((name, "text") for name in texts), *(columns or {}).items()]
     roles += [(images, "image")] if _is_name(images) else []
-    only_named, others = bool(texts) or images is not None, joining.opened(parts)
-    starts = tuple(accumulate(len(one.source.frame) for one in (table, *others)))[:-1]
+    only_named, others = bool(texts) or images is not None, joining.opened(parts, named)
+    *starts_of_parts, rows = accumulate(len(one.source.frame) for one in (table, *others))
+    limits.require_rows(rows)
     if others:
         needed = [resolve(features, source.frame.columns)] if _is_name(features) else []
         if features is None:
@@ -88,7 +90,8 @@ def load(
         metric=metric,
     )
     dataset = table_dataset(source, folder, request)
-    return replace(dataset, parts=starts, has_own_index=isinstance(data, pd.DataFrame | pd.Series))
+    has_own_index = isinstance(data, pd.DataFrame | pd.Series)
+    return replace(dataset, parts=tuple(starts_of_parts), has_own_index=has_own_index)
 
 
 def _is_name(value: Any) -> bool:
@@ -160,7 +163,7 @@ def _embedded(dataset: Dataset, embed: Any, metric: Metric | None) -> Dataset:
         dataset,
         features=features,
         metric=metric or "cosine",
-        report=column_report([("all", "image", features.shape[1], embedder.for_images)]),
+        report=column_report([("all", "image", features.shape[1], block.note)]),
         plane=None,
         fitted=Fitted(pixels=block.again),
         raw_numbers=dataset.features,

@@ -2,6 +2,9 @@
 
 import datetime
 import json
+from collections.abc import Hashable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -20,6 +23,18 @@ class Padded(int):
 
     def __str__(self) -> str:
         return str(int(self)).zfill(self.digits)
+
+
+@dataclass(frozen=True)
+class Style:
+    """How a file was written, apart from its cells, so that an export can be written alike."""
+
+    sep: str = ","
+    decimal: str = "."
+    headers: Mapping[Hashable, str] = field(default_factory=dict)
+    """Those that were empty or repeated, under the names that tell them apart."""
+    formats: Mapping[Hashable, Sequence[str | None]] = field(default_factory=dict)
+    """A workbook's number formats, such as 0%, for each row of the columns that have any."""
 
 
 def text_frame(columns: dict[Any, Any]) -> pd.DataFrame:
@@ -58,6 +73,16 @@ def written(value: Any) -> str:
         except TypeError:  # keys that JSON can't have
             pass
     return str(value)
+
+
+def parsed(cell: Any) -> Any:
+    """The list or object that a cell holds in any format, or else the cell."""
+    if isinstance(cell, np.ndarray):
+        return json.loads(written(cell))  # Parquet nests arrays in objects
+    if isinstance(cell, str) and cell[:1] + cell[-1:] in ("[]", "{}"):
+        with suppress(ValueError, RecursionError):
+            return json.loads(cell)
+    return cell
 
 
 def _plain(value: Any) -> Any:

@@ -7,7 +7,8 @@ import os
 import re
 import shutil
 import uuid
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain, repeat
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -18,13 +19,13 @@ import pyarrow as pa
 
 from laal_widgets.data.names import distinct
 from laal_widgets.data.read.exports import REPORT_SHEET, disarmed
-from laal_widgets.data.values import Padded, is_midnight, written
+from laal_widgets.data.values import Padded, Style, is_midnight, parsed, written
 
-SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet")
+SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet", ".jsonl")
 XLSX_ROWS, XLSX_COLUMNS, XLSX_CHARACTERS = 1_048_576, 16_384, 32_767
 
 # A semicolon separates values in many countries' spreadsheets, whatever the file's own does.
-_NEEDS_QUOTES = {sep: re.compile(f'[{sep};"\r\n]') for sep in ",\t"}
+_NEEDS_QUOTES = {sep: re.compile(f'[{sep};"\r\n]') for sep in ",;\t"}
 _NOT_XML = re.compile("[\0-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
@@ -58,11 +59,16 @@ def write_file(contents: bytes, path: str | PathLike[str]) -> None:
 
 
 def table_bytes(
-    frame: pd.DataFrame, suffix: str, *, verbatim: bool = False, report: Sequence[list[Any]] = ()
+    frame: pd.DataFrame,
+    suffix: str,
+    *,
+    verbatim: bool = False,
+    report: Sequence[list[Any]] = (),
+    style: Style | None = None,
 ) -> bytes:
     """`frame` as a file's contents. `verbatim` leaves CSV cells that look like formulas alone.
 
-    A workbook gets the rows of `report` on a second sheet.
+    A workbook gets the rows of `report` on a second sheet. `style` is that of the data's file.
     """
     suffix = "." + suffix.lower().removeprefix(".")
     if suffix not in SUFFIXES:
@@ -70,9 +76,13 @@ def table_bytes(
     if suffix == ".parquet":
         return _parquet(frame)
     frame = _with_index_as_columns(frame)
+    if suffix == ".jsonl":
+        return _json_lines(frame)
+    style = style or Style()
     if suffix == ".xlsx":
-        return _xlsx(frame, report)
-    return _delimited(frame, "\t" if suffix == ".tsv" else ",", verbatim)
+        return _xlsx(frame, report, style)
+    sep = "\t" if suffix == ".tsv" else ";" if style.sep == ";" else ","
+    return _delimited(frame, sep, verbatim, style)
 
 
 def _with_index_as_columns(frame: pd.DataFrame) -> pd.DataFrame:
@@ -92,18 +102,19 @@ def _values(column: "pd.Series[Any]") -> list[Any]:
     ]
 
 
-def _delimited(frame: pd.DataFrame, sep: str, verbatim: bool) -> bytes:
+def _delimited(frame: pd.DataFrame, sep: str, verbatim: bool, style: Style) -> bytes:
     needs_quotes = _NEEDS_QUOTES[sep].search
+    decimal = style.decimal if sep == style.sep != "," else "."
 
     def cell(value: Any) -> str:
         if type(value) in (int, float):
-            return str(value)
+            return str(value).replace(".", decimal)
         text = "" if value is None else written(value)
         text = disarmed(text) if isinstance(value, str) and not verbatim else text
         is_quoted = needs_quotes(text) or (not text and frame.shape[1] == 1)
         return '"' + text.replace('"', '""') + '"' if is_quoted else text
 
-    columns = ([name, *_in_one_format(_values(column))] for name, column in frame.items())
+    columns = ([style.headers.get(n, n), *_in_one_format(_values(c))] for n, c in frame.items())
     text = "".join(sep.join(map(cell, row)) + "\r\n" for row in zip(*columns, strict=True))
     # Without a byte-order mark, Excel takes UTF-8 for the local code page.
     return text.encode("utf-8" if verbatim or text.isascii() else "utf-8-sig", "backslashreplace")
@@ -125,7 +136,18 @@ def _in_one_format(values: list[Any]) -> list[Any]:
     return [text(value) if isinstance(value, datetime.date) else value for value in values]
 
 
-def _xlsx(frame: pd.DataFrame, report: Sequence[list[Any]]) -> bytes:
+def _json_lines(frame: pd.DataFrame) -> bytes:
+    def plain(value: Any) -> Any:
+        is_infinite = isinstance(value, float) and math.isinf(value)  # JSON has no such number
+        return str(value) if is_infinite or isinstance(value, Padded) else value
+
+    names = distinct(map(str, frame.columns))
+    columns = (map(plain, _in_one_format(_values(column))) for _, column in frame.items())
+    records = (dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True))
+    return "".join(written(record) + "\n" for record in records).encode(errors="backslashreplace")
+
+
+def _xlsx(frame: pd.DataFrame, report: Sequence[list[Any]], style: Style) -> bytes:
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
 
@@ -134,8 +156,8 @@ def _xlsx(frame: pd.DataFrame, report: Sequence[list[Any]]) -> bytes:
             f"A worksheet holds {XLSX_ROWS - 1:,} rows of {XLSX_COLUMNS:,} columns, and this table "
             f"has {len(frame):,} of {frame.shape[1]:,}. Export to .csv or .parquet."
         )
-    columns = [[_xlsx_value(v) for v in [name, *_values(column)]] for name, column in frame.items()]
-    for name, *values in columns:
+    columns = {name: [*map(_xlsx_value, _values(column))] for name, column in frame.items()}
+    for name, values in columns.items():
         for row, value in enumerate(values):
             if isinstance(value, str) and len(value.encode("utf-16-le")) > 2 * XLSX_CHARACTERS:
                 raise ValueError(
@@ -146,7 +168,7 @@ def _xlsx(frame: pd.DataFrame, report: Sequence[list[Any]]) -> bytes:
     sheet = book.create_sheet("labels")
     sheet.freeze_panes = "A2"
 
-    def cell(value: Any) -> Any:
+    def cell(value: Any, number_format: str | None = None) -> Any:
         if isinstance(value, Padded):
             made = WriteOnlyCell(sheet, int(value))
             made.number_format = "0" * value.digits
@@ -157,12 +179,27 @@ def _xlsx(frame: pd.DataFrame, report: Sequence[list[Any]]) -> bytes:
             # openpyxl would make a formula of =1+1 and an error of #N/A, and cut a float's digits.
             made = WriteOnlyCell(sheet, str(value).removesuffix(".0" * isinstance(value, float)))
             made.data_type = "s" if isinstance(value, str) else "n"
+        elif isinstance(value, datetime.date) or number_format:
+            made = WriteOnlyCell(sheet, value)
         else:
             return value
+        made.number_format = number_format or made.number_format
         return made
 
-    for cells in zip(*columns, strict=True):
-        sheet.append([cell(value) for value in cells])
+    def formats(name: Any, values: list[Any]) -> Iterator[str | None]:
+        """The data's own, if it has any. Dates show a time only if one in their column has it."""
+        times = [value for value in values if isinstance(value, datetime.datetime)]
+        are_days = all(map(is_midnight, times))
+        for value, own in zip(
+            values, chain(style.formats.get(name, ()), repeat(None)), strict=False
+        ):
+            yield own or ("yyyy-mm-dd" if are_days and isinstance(value, datetime.date) else None)
+
+    headers = (style.headers.get(name, name) for name in columns)
+    sheet.append([None if name == "" else cell(_xlsx_value(name)) for name in headers])
+    made = (map(cell, values, formats(name, values)) for name, values in columns.items())
+    for cells in zip(*made, strict=True):
+        sheet.append(cells)
     if report:
         sheet = book.create_sheet(REPORT_SHEET)
         sheet.column_dimensions["A"].width, sheet.column_dimensions["B"].width = 36, 20
@@ -193,6 +230,13 @@ def _xlsx_value(value: Any) -> Any:
     return _NOT_XML.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
 
 
+def _fits_parquet(array: Any, values: list[Any]) -> bool:
+    """Parquet has no empty object, and Arrow gives each object the keys of all the others."""
+    if "struct<" not in (kind := str(array.type)):
+        return True
+    return "struct<>" not in kind and parsed(written(array.to_pylist())) == parsed(written(values))
+
+
 def _parquet(frame: pd.DataFrame) -> bytes:
     def one_type(column: "pd.Series[Any]") -> "pd.Series[Any]":
         """A Parquet column has one type, so a mixture such as 1 and "billing" becomes text."""
@@ -203,8 +247,7 @@ def _parquet(frame: pd.DataFrame) -> bytes:
         # Arrow would make a number of True, a date of a time, and 501 of 00501.
         is_mixed = len(kinds) > 1 and kinds & {bool, datetime.date, datetime.datetime}
         try:
-            pa.array(column)
-            if not is_mixed and Padded not in kinds:
+            if _fits_parquet(pa.array(column), values) and not is_mixed and Padded not in kinds:
                 return column
         except (pa.ArrowException, OverflowError, UnicodeError):
             pass

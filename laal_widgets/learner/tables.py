@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from laal_widgets.arrays import Ints
-from laal_widgets.data.read.exports import CONFLICT, added_columns, earlier_results
+from laal_widgets.data.read.exports import CONFLICT, earlier_results
 from laal_widgets.data.read.source import Source
 from laal_widgets.learner.events import Note
 from laal_widgets.learner.labels import Label
@@ -78,7 +78,7 @@ def beside(source: Source | None, ours: pd.DataFrame, as_text: bool) -> pd.DataF
         return ours
     theirs = source.cells if as_text else source.faithful_frame()
     for earlier in earlier_results(source.frame)[-1:]:
-        theirs = theirs.drop(columns=added_columns(source.frame, earlier))
+        theirs = theirs.drop(columns=earlier.columns)
     taken = {str(name).casefold() for name in theirs.columns}
     while taken.intersection(ours.columns):
         ours = ours.add_prefix("laal_")

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
+from laal_widgets.data import arrivals
 from laal_widgets.data.features import text
 from laal_widgets.data.loading import load
 
@@ -202,3 +203,47 @@ def test_each_feature_is_named_by_its_word_or_its_column():
     texts = load(notes)
     late = texts.features.toarray()[:, texts.feature_names.index("late")]
     assert (late > 0).tolist() == [True, True, False]
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        "%d/%b/%y %I:%M %p",
+        "%Y-%m-%d %H:%M:%S EST",
+        "%d.%m.%Y %H:%M MESZ",
+        "%Y-%m-%d %H:%M Europe/Paris",
+        "%a %b %d %H:%M:%S PDT %Y",
+        "%a, %d %b %Y %H:%M:%S GMT",
+        "%a %b %d %Y %H:%M:%S GMT+0200 (Central European Summer Time)",
+        "%B %dth, %Y at %I:%M %p",
+        "%d/%b/%Y:%H:%M:%S +0000",
+    ],
+)
+@pytest.mark.filterwarnings("error")
+def test_dates_are_read_however_they_are_written(spelling):
+    times = pd.date_range("2023-06-12 20:08", periods=30, freq="37h")
+    written = load(pd.DataFrame({"when": times.strftime(spelling)}))
+    np.testing.assert_allclose(written.features, load(pd.DataFrame({"when": times})).features)
+
+
+def test_serial_numbers_are_known_by_their_step():
+    steps, rng = np.arange(40), np.random.default_rng(0)
+    frame = pd.DataFrame(
+        {
+            "Zeile": 10 + 10 * steps,
+            "numéro": rng.permutation(np.delete(50_000 + 7 * np.arange(41), 9)),
+            "Jahr": 1980 + steps,
+            "dose": 5 * steps,
+            "price": 1000 + rng.choice(400, 40, replace=False),
+        }
+    )
+    assert load(frame).content_columns == ["Jahr", "dose", "price"]
+
+
+@pytest.mark.filterwarnings("error")
+def test_new_rows_with_an_empty_column_are_warned_of():
+    old = pd.DataFrame({"x": [1.5, 2, 4, 8], "kind": list("abab"), "rare": [None, None, 1, 2.5]})
+    data = load(old)
+    arrivals.read(old.assign(rare=None), data)
+    with pytest.warns(UserWarning, match="empty in 'x', 'kind'"):
+        arrivals.read(old.assign(x=np.nan, kind=""), data)

@@ -1,15 +1,16 @@
 import base64
 import io
 import json
+import struct
 
 import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 from scipy import sparse
 
-from laal_widgets.data import limits
+from laal_widgets.data import joining, limits
 from laal_widgets.data.loading import load
 
 TICKETS = pd.DataFrame(
@@ -251,3 +252,28 @@ def test_images_look_as_in_a_viewer(tmp_path):
     assert (dim[0, 0], bright[0, 0]) == (40, 200)
     assert white[0, 0] < 128 < white[1, 1]
     np.testing.assert_array_equal(turned, np.rot90(grey, -1))
+
+
+@pytest.mark.parametrize("white", [255, 4095, 65535])
+def test_a_16_bit_image_may_use_fewer_bits(tmp_path, white):
+    Image.fromarray(np.full((8, 8), 0.8 * white, np.uint16)).save(tmp_path / "scan.png")
+    np.testing.assert_allclose(load(tmp_path).features, 0.8, atol=0.01)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_photograph_with_a_malformed_tag_is_still_turned_upright(tmp_path):
+    # Turned by a quarter, and with a text where its resolution should be a fraction.
+    tags = struct.pack("<HHIHH", 0x112, 3, 1, 6, 0) + struct.pack("<HHI4s", 0x11A, 2, 3, b"72")
+    exif = b"Exif\0\0II*\0" + struct.pack("<IH", 8, 2) + tags + bytes(4)
+    Image.new("RGB", (40, 20)).save(path := tmp_path / "photo.jpg", exif=exif)
+    with Image.open(path) as photo, pytest.raises((TypeError, struct.error)):
+        ImageOps.exif_transpose(photo)
+    assert load(tmp_path).images.picture(0, 100).size == (20, 40)
+
+
+@pytest.mark.parametrize("make", [np.array, sparse.csr_array, pd.DataFrame])
+def test_added_rows_count_towards_the_limit(monkeypatch, make):
+    monkeypatch.setattr(limits, "MOST_ROWS", 5)
+    monkeypatch.setattr(joining, "joined", None)
+    with pytest.raises(ValueError, match="limit of 5 rows"):
+        load(make(np.eye(3)), add=make(np.eye(3)))

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from laal_widgets import read_table
 from laal_widgets.data import limits
+from laal_widgets.data.read import grid
 
 CLEAN = pd.DataFrame(
     {
@@ -377,3 +378,13 @@ def test_any_prose_and_numbers_come_back_exactly(tmp_path_factory, rows, sep):
         csv.writer(file, delimiter=sep).writerows([("x", "text"), *rows])
     table = read_table(path, encoding="utf-8", quotes='"')
     assert list(table.itertuples(index=False, name=None)) == rows
+
+
+@pytest.mark.parametrize("above", ["", "a,b\n", "Title\n\na,b\n"])
+def test_one_row_past_the_limit_is_refused_before_the_rows_are_read(read, monkeypatch, above):
+    monkeypatch.setattr(limits, "MOST_ROWS", 1000)
+    rows = '1,"two\nlines"\n,\n\n'
+    assert len(read(above + 1000 * rows)) == 1000
+    monkeypatch.setattr(grid, "_gather", None)
+    with pytest.raises(ValueError, match="limit of 1,000 rows"):
+        read(above + 1001 * rows)

@@ -63,6 +63,7 @@ def test_the_vision_model_gives_its_makers_vectors(photographs):
     data = load(photographs, embed=True)
     assert_recorded("images", data.features, 1e-4)
     assert data.metric == "cosine"
+    assert f"revision {models.REVISIONS[models.VISION][:10]}" in data.report.note[0]
 
 
 @downloads

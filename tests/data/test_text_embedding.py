@@ -8,10 +8,9 @@ import numpy as np
 import pytest
 from safetensors.numpy import save_file
 
-from laal_widgets.data.features.embedding import texts
+from laal_widgets.data.features.embedding import models, texts
 from laal_widgets.data.loading import load
 
-onnxruntime = pytest.importorskip("onnxruntime")
 huggingface_hub = pytest.importorskip("huggingface_hub")
 
 VOCABULARY = {"[UNK]": 0, "card": 1, "lost": 2}
@@ -33,7 +32,7 @@ def model(tmp_path):
 
 @pytest.fixture
 def batches(monkeypatch):
-    seen = []
+    onnxruntime, seen = pytest.importorskip("onnxruntime"), []
 
     def run(outputs, inputs):
         seen.append(inputs["input_ids"])
@@ -175,17 +174,18 @@ def test_the_cache_serves_the_same_texts_in_any_order(model, batches):
 @pytest.fixture
 def hub(model, monkeypatch):
     """Serves the model's folder. `kept` holds what is downloaded, and `failing` what times out."""
-    hub = SimpleNamespace(kept=set(), failing=set(), requests=[])
+    hub = SimpleNamespace(kept=set(), failing=set(), requests=[], revisions=[], status=404)
 
-    def download(repository, name, local_files_only):
+    def download(repository, name, local_files_only, revision=None):
         if not local_files_only:
             hub.requests.append(name)
+            hub.revisions.append(revision)
             if name in hub.failing:
                 raise TimeoutError("timed out")
             hub.kept |= {name} if (model / name).exists() else set()
         if name not in hub.kept:
             error = FileNotFoundError(name)
-            error.response = None if local_files_only else SimpleNamespace(status_code=404)
+            error.response = None if local_files_only else SimpleNamespace(status_code=hub.status)
             raise error
         return model / name
 
@@ -237,3 +237,16 @@ def test_models_that_cannot_be_had_are_explained(model, hub):
     (model / "model.onnx").unlink()
     with pytest.raises(ValueError, match="no model 'some/model' that can be run"):
         load(["card"], embed="some/model")
+
+
+@pytest.mark.parametrize("status", [401, 403])
+def test_a_refusal_may_come_from_a_proxy(model, hub, status):
+    hub.status = status
+    (model / "model.onnx").unlink()
+    with pytest.raises(ValueError, match=f"HTTP {status}.*no such model.*proxy"):
+        load(["card"], embed="some/model")
+
+
+def test_a_built_in_model_is_fetched_at_its_tested_revision(batches, hub):
+    load(["card"], embed=True)
+    assert set(hub.revisions) == {models.REVISIONS[models.ENGLISH]}

@@ -183,3 +183,102 @@ def test_odd_workbooks_are_read_or_explained(tmp_path):
             strict.writestr(name, part)
     with pytest.raises(ValueError, match="Strict Open XML"):
         lw.read_table(tmp_path / "s.xlsx")
+
+
+@pytest.mark.parametrize("name", ["feedback", "Tweet", "abstract"])
+def test_a_txt_file_with_a_common_name_above_its_texts(saved, name):
+    assert lw.read_table(saved("\n".join([name, *TEXTS]), "t.txt"))[name].tolist() == TEXTS
+
+
+@pytest.mark.parametrize("word", ["Beschwerde", "thanks"])
+def test_another_word_above_texts_is_a_name_only_if_the_user_says_so(saved, word):
+    path = saved("\n".join([word, *TEXTS]), "t.txt")
+    with pytest.warns(UserWarning, match="header=True"):
+        assert lw.read_table(path)[0].tolist() == [word, *TEXTS]
+    learner = lw.Learner(path, text=word)
+    assert (learner.reading.rows, len(learner.predict(path))) == (4, 4)
+
+
+def test_a_header_whose_word_recurs(saved):
+    body = "".join(
+        f"{t},{s}\n" for t, s in zip(TEXTS, ["open", "status", "open", "shut"], strict=True)
+    )
+    assert list(lw.read_table(saved("note,status\n" + body))) == ["note", "status"]
+    assert load(saved("Notiz,status\n" + body), text="Notiz").n == 4
+    with pytest.warns(UserWarning, match="'Notiz, status' was taken as a row.*header=True"):
+        lw.read_table(saved("Notiz,status\n" + body))
+
+
+@pytest.mark.parametrize(
+    ("names", "row"),
+    [("note,status", "n{0},s{0}"), ("Vorname,Betrag", "n{0},{0}"), ("Notiz,Ort", "it is {0},o{0}")],
+)
+def test_group_names_above_two_names_are_not_passed_over(saved, names, row):
+    path = saved("\n".join(["Input,Output", names, *map(row.format, range(9))]))
+    with pytest.warns(UserWarning, match="skip=1"):
+        lw.read_table(path)
+    assert ",".join(lw.read_table(path, skip=1)) == names
+
+
+RECORDS = [{"text": text, "n": 10 + i} for i, text in enumerate(TEXTS)]
+
+
+@pytest.mark.parametrize(
+    "whole",
+    [
+        {"tickets": RECORDS, "count": 4, "next_page": None},
+        {"tickets": RECORDS},
+        {"ok": True, "data": {"tickets": RECORDS, "page": {"size": 4}}},
+        *(
+            json.loads(pd.DataFrame(RECORDS).to_json(orient=orient))
+            for orient in ("index", "columns", "split")
+        ),
+        json.loads(pd.DataFrame(RECORDS).to_json(orient="table", index=False)),
+    ],
+)
+def test_records_within_one_json_object(saved, whole):
+    assert lw.read_table(saved(json.dumps(whole), "t.json")).to_dict("records") == RECORDS
+
+
+def test_json_by_named_rows_or_with_other_lists(saved):
+    frame = pd.DataFrame(RECORDS, index=list("abcd"))
+    for rows in (frame, frame[:2]):
+        table = lw.read_table(saved(rows.to_json(orient="index"), "t.json"))
+        assert table.to_dict("list") == rows.reset_index().to_dict("list")
+        assert lw.read_table(saved(rows.to_json(), "t.json")).shape == rows.shape
+    with pytest.warns(UserWarning, match="'users'"):
+        path = saved(json.dumps({"users": [{"id": 1}], "tickets": RECORDS}), "t.json")
+        assert len(lw.read_table(path)) == 4
+    one = json.dumps({"text": "a b c", "spans": RECORDS})
+    assert lw.read_table(saved(one, "t.jsonl")).text.tolist() == ["a b c"]
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("name", ["t.ris", "t.txt"])
+def test_ris(tmp_path, name, newline):
+    text = (
+        "\ufeffProvider: a library\n\nTY  - JOUR\nTI  - On cards\nAU  - Roy, Z\nAU  - Hall, T\n"
+        "AB  - A long\n   abstract.\nAB  - More.\nZZ  - own\nER  - \n\n2.\n"
+        "TY  - BOOK\nTI  - No end\n\nTY  - JOUR\nTI  - Nor here\n"
+    )
+    (tmp_path / name).write_text(text, encoding="utf-8", newline=newline)
+    table = lw.read_table(tmp_path / name)
+    assert table.title.tolist() == ["On cards", "No end", "Nor here"]
+    first = ["JOUR", "On cards", "Roy, Z; Hall, T", "A long abstract.; More.", "own"]
+    assert table.iloc[0].tolist() == first
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("\nPMID- 123\nOWN - NLM\nTI  - On cards\n", "MEDLINE"),
+        ("\ufeffFN Clarivate Analytics Web of Science\nVR 1.0\nPT J\n", "Web of Science"),
+        ("PT J\nAU Roy, Z\nER\n", "Web of Science"),
+        ("%0 Journal Article\n%A Roy, Z\n", "EndNote"),
+        ("% saved today\n@article{roy,\n  title = {On cards},\n}\n", "BibTeX"),
+        ("{\\rtf1\\ansi hello}", "RTF"),
+    ],
+)
+def test_a_format_that_is_not_read_is_refused_by_name(saved, text, kind):
+    with pytest.raises(ValueError, match=kind):
+        lw.read_table(saved(text, "t.txt"))

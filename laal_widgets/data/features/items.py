@@ -22,7 +22,7 @@ def text_block(texts: list[str], embedder: Embedder, alone: bool) -> Block:
     words = None
     again: Encoder
     if embedder.for_texts:
-        features, note = embedder.texts(texts), embedder.for_texts
+        features, note = embedder.texts(texts), embedder.note(embedder.for_texts)
         again = _embedding_again(embedder, texts, features)
     else:
         features, words = tf_idf(texts)
@@ -65,11 +65,13 @@ def image_block(name: Hashable, images: PathImages, embedder: Embedder) -> Block
         return missing
 
     pixels, readable = read(images)
-    note = embedder.for_images or f"colours on a {THUMBNAIL_SIDE} × {THUMBNAIL_SIDE} grid"
+    grid = f"colours on a {THUMBNAIL_SIDE} × {THUMBNAIL_SIDE} grid"
+    note = embedder.note(embedder.for_images) or grid
     if not readable.any():
         raise ValueError(
             f"No image in column {name!r} can be read. {images.problem(0)} Paths start from the "
-            "table's folder, or from the working folder for a data frame."
+            "table's folder, or from the working folder for a data frame. Keep an export in or "
+            "beside the folder that it was made from."
         )
     if not readable.all():
         note += f"; {warn(images, readable)} unreadable, imputed with the median"
@@ -96,4 +98,4 @@ def pixel_block(images: PathImages | PixelImages, pixels: Matrix, embedder: Embe
         assert isinstance(images, PixelImages)
         return embedder.images(images.beside(new))[0]
 
-    return Block(embedder.images(images)[0], embedder.for_images, again=again)
+    return Block(embedder.images(images)[0], embedder.note(embedder.for_images), again=again)

@@ -15,7 +15,7 @@ from laal_widgets.data.features.text import UNSPACED
 from laal_widgets.data.images import SUFFIXES
 from laal_widgets.data.read import numerals
 from laal_widgets.data.read.cells import NUMBER_GAPS, PROSE_WORDS
-from laal_widgets.data.values import shown
+from laal_widgets.data.values import parsed, shown
 
 ROLES = ("number", "category", "date", "text", "image", "id", "ignore")
 MOST_LEVELS = 50
@@ -29,12 +29,20 @@ _COUNTER_NAME = re.compile(
     r"|.*[a-z](No|Nr|Num|Number|Key|Ref)|(?i:(?!.*(paid|valid|acid|bid|liquid|solid)$).{3,}id)"
 )
 LABEL_NAME = re.compile(r"(?i)(.*[\W_])?labels?")
-_AXIS_NAME = re.compile(r"(?i)[a-z]\d*|year|age|day|time")
+_AXIS_NAME = re.compile(r"(?i)[a-z]\d*|year|age|day|time(stamp)?")
 _TEXT_NAME = re.compile(r"(?i)text|body|message|description|comments?|subject|title|review")
 _YES_NO = {"yes": 1.0, "no": 0.0, "true": 1.0, "false": 0.0}
+_MONTH = r"(jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)[a-z]*"
+# A year, a month and a day. Whether the whole value is a date is for pandas to say.
 _DATE = re.compile(
-    r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d\d){1,2}"
-    r"|\d\d?[ -][A-Za-z]{3,9}[ -](\d\d){1,2}|[A-Za-z]{3,9} \d\d?, \d{4})([ T,]+\d\d?:.{2,25})?"
+    r"(?i)([a-z]{3,9},? )?(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d\d){1,2}"
+    rf"|\d{{1,4}}[a-z]{{0,2}}\W*{_MONTH}\W*\d{{2,4}}|{_MONTH}\W+\d\d?[a-z]{{0,2}}\W+\d{{2,4}})"
+    r"(([ T,:]+|,? at )\d\d?[:.].{2,55}|:\d\d.{5,25}|,? \d\d? ?[ap]m.{0,25})?"
+)
+# After a time: EST, Europe/Paris, (Central European Time), or the GMT of GMT+0200.
+_ZONE_NAME = re.compile(
+    r"(?<=[\dMm]) ?([(\[].*[)\]]|[A-Z]\w+(/[A-Za-z_-]+)+|([A-Z][a-z]+ )+Time)"
+    r"|(?<=[\dMm]) (?![AP]M\b)[A-Z]{2,5}(?=$|[+-]\d| \d{4}$| [+(-])"
 )
 
 
@@ -91,9 +99,22 @@ def _numeric_role(name: Hashable, values: "pd.Series[Any]", distinct: int, is_fi
         return Role("id", "a row number" if is_run else "a serial number")
     if is_first and is_many and is_run and not _AXIS_NAME.fullmatch(str(name)):
         return Role("id", "a row number")
-    if is_first and is_many and not isinstance(name, str) and values.min() >= 10_000:
+    if is_many and _is_serial(values, is_first) and not _AXIS_NAME.fullmatch(str(name)):
+        return Role("id", "a serial number")
+    is_unnamed = name == "0" or not isinstance(name, str)  # an export writes 0 as a name
+    if is_first and is_many and is_unnamed and values.min() >= 10_000:
         return Role("id", "long whole numbers, nearly all different, in an unnamed first column")
     return Role("number")
+
+
+def _is_serial(values: "pd.Series[Any]", is_first: bool) -> bool:
+    """Whether whole numbers go up at an even step, but for a few that were deleted."""
+    ordered = np.sort(values.to_numpy(dtype=float))
+    steps = np.diff(ordered.clip(-1e18, 1e18))
+    is_even = steps.min() > 0 and np.mean(steps == steps.min()) >= NEARLY_ALL
+    are_years = ordered[0] >= 1800 and ordered[-1] <= 2100
+    # Settings of an experiment are evenly spaced too, but they are small and start at or below 0.
+    return bool(is_even and not are_years and ordered[0] >= (1 if is_first else 100))
 
 
 def _role_of_words(name: Hashable, texts: "pd.Series[str]") -> Role:
@@ -104,8 +125,11 @@ def _role_of_words(name: Hashable, texts: "pd.Series[str]") -> Role:
     glance = values[:: -(-len(values) // 500)]
     if {value.casefold() for value in glance} <= _YES_NO.keys():
         return Role("number")
-    if np.mean([_DATE.fullmatch(value) is not None for value in glance]) >= NEARLY_ALL:
+    dates = pd.Series([value for value in glance if _DATE.fullmatch(" ".join(value.split()))])
+    if len(dates) >= NEARLY_ALL * len(glance) and np.isfinite(_days(dates)).mean() > 0.5:
         return Role("date")
+    if all(isinstance(parsed(value), list | dict) for value in glance):
+        return Role("ignore", "lists or objects, written as JSON")
     if np.mean([value.lower().endswith(SUFFIXES) for value in glance]) >= NEARLY_ALL:
         return Role("ignore", "names image files; name it in images= to see and use them")
     is_code = any(re.fullmatch(r"0\d+|\+\d{7,}|\d{16,}", value) for value in glance)
@@ -206,6 +230,10 @@ def as_days(name: Hashable, column: "pd.Series[Any]", usual: str = "") -> tuple[
 
 
 def _days(column: "pd.Series[Any]", day_first: bool = False) -> Floats:
+    """An offset such as +0200 counts. A zone's name doesn't, since CST or IST could be anywhere."""
+    if column.dtype.kind != "M":
+        column = column.map(lambda text: _ZONE_NAME.sub("", " ".join(text.split())), "ignore")
+        column = column.replace(r"(?<=/\d{4}):", " ", regex=True)  # as in web servers' logs
     times = pd.to_datetime(column, format="mixed", dayfirst=day_first, errors="coerce", utc=True)
     elapsed = times.dt.tz_localize(None).to_numpy("datetime64[ms]") - np.datetime64(0, "ms")
     days: Floats = elapsed / np.timedelta64(1, "D")

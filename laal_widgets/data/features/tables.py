@@ -27,7 +27,7 @@ from laal_widgets.data.features.roles import (
 )
 from laal_widgets.data.images import PathImages, PixelImages
 from laal_widgets.data.names import listed, loose, resolve
-from laal_widgets.data.read.exports import added_columns, earlier_results
+from laal_widgets.data.read.exports import earlier_results
 from laal_widgets.data.read.source import Source
 
 PLAIN_ROLES = ("number", "category", "date")
@@ -135,9 +135,7 @@ def _assign_roles(
                 " Name it only once."
             )
         fixed[name] = Role("labels", "never a feature, never shown")
-    for name in (
-        name for results in earlier_results(frame) for name in added_columns(frame, results)
-    ):
+    for name in (name for results in earlier_results(frame) for name in results.columns):
         fixed.setdefault(name, Role("hidden", "from an earlier export; never shown"))
     for name in source.bookkeeping:
         fixed.setdefault(name, Role("hidden", "the exporting tool's own; never shown"))

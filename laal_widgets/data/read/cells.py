@@ -32,8 +32,8 @@ def typed_frame(
     decimal: str | None,
     likely_decimal: str | None,
     gaps: Collection[str] | None,
-) -> pd.DataFrame:
-    """`likely_decimal` settles numbers such as 1.234 when nothing else in the file does."""
+) -> tuple[pd.DataFrame, str]:
+    """And its decimal mark. `likely_decimal` settles 1.234 when nothing else in the file does."""
     number_gaps = NUMBER_GAPS if gaps is None else ("", *gaps)
     # Most columns of numbers are as a computer wrote them, and one pass can show it.
     may_be_plain = gaps is None and (decimal or likely_decimal) == "."
@@ -60,7 +60,7 @@ def typed_frame(
             typed[name] = _numbers(cells if is_bare else numerals.bare(digits[name], mark))
         else:
             typed[name] = _words(cells, gaps)
-    return pd.DataFrame(typed, copy=False)
+    return pd.DataFrame(typed, copy=False), usual or "."
 
 
 def from_arrow(table: Any) -> pd.DataFrame:

@@ -21,11 +21,17 @@ _DECIMAL = re.compile(r"-?\d+(,\d+)?").fullmatch
 _FENCE = re.compile(r"```\w*\s*")
 
 
+def filled_lines(text: str) -> int:
+    """The lines that hold anything, if they may be too many. Counting is quicker than splitting."""
+    if text.count("\n") < limits.MOST_ROWS:
+        return 0
+    count = re.subn(r"[^\s,;|].*", "", re.sub(r'"[^"]*"', "x", text))[1]
+    limits.require_rows(count - SAMPLE_ROWS)
+    return count
+
+
 def split_lines(text: str) -> tuple[list[str], str | None]:
     """The lines, with any code fence blanked, and the separator that Excel's sep= line names."""
-    if text.count("\n") > limits.MOST_ROWS:  # refuse now, not after minutes of splitting
-        unquoted = re.sub(r'"[^"]*"', "", text)
-        limits.require_rows(unquoted.count("\n") - unquoted.count("\n\n") - SAMPLE_ROWS)
     lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="").readlines() or [""]
     declared = _SEP_LINE.fullmatch(lines[0])
     if _FENCE.fullmatch(lines[0]):

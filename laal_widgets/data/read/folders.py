@@ -1,5 +1,6 @@
 """A folder of images or of text files, as a table with a row for each file."""
 
+import os
 import warnings
 from collections import Counter
 from pathlib import Path
@@ -8,7 +9,7 @@ import pandas as pd
 
 from laal_widgets.data import limits
 from laal_widgets.data.images import SUFFIXES
-from laal_widgets.data.names import counted
+from laal_widgets.data.names import counted, listed, loose
 from laal_widgets.data.read.reading import decoded
 from laal_widgets.data.read.source import Reading, Source
 from laal_widgets.progress import progress
@@ -41,6 +42,25 @@ def read_folder(folder: Path) -> Source:
         return Source.of(pd.DataFrame({"image": images}), reading)
     limits.require_bytes(sum((folder / name).stat().st_size for name in texts))
     return Source.of(pd.DataFrame({"file": texts, "text": _texts(folder, texts, reading)}), reading)
+
+
+def folder_holding(names: list[str], export: Path) -> Path:
+    """Where the images in our export of a folder are: beside it, or in a folder that is."""
+    beside, some = export.parent, names[:: 1 + len(names) // 20]
+
+    def count(folder: Path) -> int:
+        return sum(os.path.isfile(folder / name) for name in some)  # noqa: PTH113 - Path raises for a folder that is locked
+
+    folders = [*dict.fromkeys([beside, Path.cwd(), *filter(Path.is_dir, sorted(beside.iterdir()))])]
+    most = max(counts := [*map(count, folders)])
+    best = [folder for folder, found in zip(folders, counts, strict=True) if found == most]
+    named = [folder for folder in best if loose(folder.name) in loose(export.name)]
+    if best[0] == beside or len(best) == 1 or len(named) == 1:
+        return best[0] if best[0] == beside or not named else named[0]
+    raise ValueError(
+        f"The images in {export.name} could be those in any of {listed(f.name for f in best)}. "
+        "Move it into the folder that it was made from."
+    )
 
 
 def _texts(folder: Path, names: list[str], reading: Reading) -> list[str]:

@@ -3,7 +3,8 @@
 import math
 import re
 import unicodedata
-from collections.abc import Hashable, Iterable, Iterator
+from collections import Counter
+from collections.abc import Collection, Hashable, Iterable, Iterator
 from itertools import chain, islice, pairwise
 from statistics import median_low
 from typing import NamedTuple
@@ -11,18 +12,24 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from laal_widgets.data import limits
-from laal_widgets.data.names import distinct
+from laal_widgets.data.names import distinct, loose
 from laal_widgets.data.read.cells import NUMBER_GAPS
 from laal_widgets.data.read.numerals import Strings
-from laal_widgets.data.read.source import Reading, quoted
+from laal_widgets.data.read.source import Layout, Reading, quoted
 from laal_widgets.progress import progress
 
 SAMPLE_ROWS = 500
 CELLS_AT_A_TIME = 20_000
-USUAL_NAME = re.compile(r"(?i)(text|body|message|comment|review|sentence|label|category|name|id)s?")
 
+_SURE_NAME = re.compile(r"(?i)(text|body|message|comment|review|sentence|label|category|name|id)s?")
+# These could be values too, so they count as names only at the top of a table.
+_USUAL_NAME = re.compile(
+    rf"{_SURE_NAME.pattern}|(feedback|tweet|abstract|description|content|title|subject|summary|note"
+    r"|question|response|utterance|query|document|headline|status)s?"
+)
 # A number or a date, however it is punctuated.
 _FIGURE = re.compile(r"[-+−($€£]*[.,]?\d[\d.,:/'\s+-]*([eET][-+]?[\d:.+Z-]+)?[)%]?|-?[Ii]nf")
+_WORDS = re.compile(r"[^\W\d]+( [^\W\d]+)?")
 _COMMENT = re.compile(r"#\W|;;|% |//|[\w ]+:[,;|\t]")
 _TOTAL = re.compile(r"(?i)(grand )?(totals?|sum|summe|gesamt|totale|totaal):?")
 _UNIT = re.compile(r"[(\[].*[)\]]|[%$€£]|°.?|\w+/\w+|[kcmµM]?([gmslLVWJN]|Hz|Pa|Wh)[²³]?|h|min")
@@ -47,30 +54,58 @@ def is_figure(cell: str) -> bool:
     return _FIGURE.fullmatch(cell.strip()) is not None
 
 
+class Found(NamedTuple):
+    columns: dict[Hashable, Strings]
+    """By name, or else by position."""
+    headers: dict[Hashable, str]
+    """As they were written, where that was empty or repeated."""
+    lines: list[int]
+    places: list[int]
+    """Where in the grid each row and each column was."""
+
+
+def are_names(cells: list[str], named: Collection[Hashable]) -> bool:
+    """Whether all are common names for a column, or one is a column that the user `named`."""
+    words = [loose(cell) for cell in cells if not is_figure(cell)]
+    is_usual = len(words) == len(cells) and all(map(_USUAL_NAME.fullmatch, words))
+    return is_usual or any(loose(name) in words for name in named)
+
+
 def table_columns(
-    grid: Iterable[Row], header: bool | None, skip: int | None, reading: Reading
-) -> tuple[dict[Hashable, Strings], list[int], list[int]]:
-    """The columns, by name or else by position; and where in the grid each row and column was."""
+    grid: Iterable[Row], layout: Layout, reading: Reading, filled_lines: int = 0
+) -> Found:
+    """Given the number of `filled_lines`, a table that is too long is refused before it is read."""
+    header, skip = layout.header, layout.skip
     # In a table of one column, "" is how an empty value is told from a blank line.
     kept = (row for row in grid if any(map(str.strip, row.cells)) or row.cells == [""])
     rows: Iterator[Row] = (row for row in kept if row.line > (skip or 0))
     sample = list(islice(rows, SAMPLE_ROWS))
     if not sample:
         raise ValueError("The file is empty: it has no rows. Save or export it again.")
-    if skip is None and (count := _count_titles(sample)):
+    if count := 0 if skip is not None or layout.is_list else _count_titles(sample):
         (title, *more), sample = sample[:count], sample[count:]
         place = f"lines {title.line} to {more[-1].line}" if more else f"line {title.line}"
         is_sure = any(row.cells[1:] for row in sample)
         reading.leave_out(f"{place} ({quoted(title.filled)}), a title", "skip=0", is_sure)
-    names, rows, reading.header = [], chain(sample, rows), []
-    if header or (header is None and _has_header(sample[0], sample[1:], reading)):
+    top, names, rows, reading.header = [], [], chain(sample, rows), []
+    if header or (header is None and _has_header(sample[0], sample[1:], layout, reading)):
         top = [next(rows)]
-        while skip is None and len(top) < 3 and _continues_header(top[0], sample[len(top) :]):
+        most = 3 if skip is None and not layout.is_list else 1
+        while len(top) < most and _continues_header(top[0], sample[len(top) :]):
             top.append(next(rows))
         names = _names(top, sample[len(top) :], reading)
         # Files joined end to end repeat their header.
         repeats = [row.cells for row in top if len(row.cells) > 1]
         rows = (row for row in rows if row.cells not in repeats)
+    limits.require_rows(filled_lines - (skip or count) - len(top))
+    for first in sample[len(top) :][:1]:
+        if (
+            header is None
+            and skip is None
+            and _is_like_names(first, sample[len(top) + 1 :], 0 if top else 1)
+        ):
+            remedy = f"skip={first.line - 1}" * bool(top) or "header=True"
+            reading.doubt(f"{quoted(first.filled)} was taken as a row", remedy)
     columns, lines = _gather(rows, len(names) or max(len(row.cells) for row in sample))
     while len(columns) > 1 and len(lines) > 2 and (footer := _footer(columns)):
         reading.leave_out(f"the last row ({quoted(footer)}), a total or a note")
@@ -78,7 +113,9 @@ def table_columns(
     has_values = (any(cell.as_py().strip() for cell in column) for column in columns)
     places = [i for i, is_used in enumerate(has_values) if is_used or (names and names[i])]
     labels = distinct(names[i] or f"Unnamed: {n}" if names else n for n, i in enumerate(places))
-    return {n: columns[i] for n, i in zip(labels, places, strict=True)}, lines, places
+    named = dict(zip(labels, places, strict=True))
+    headers = {label: names[i] for label, i in named.items() if names and label != names[i]}
+    return Found({label: columns[i] for label, i in named.items()}, headers, lines, places)
 
 
 def _count_titles(sample: list[Row]) -> int:
@@ -87,7 +124,7 @@ def _count_titles(sample: list[Row]) -> int:
     usual = max(min(2, width), median_low(len(row.filled) for row in sample[len(sample) // 2 :]))
     if width == 1:  # every row is thin, so the table starts at a well-known name, or a first value
         top = list(enumerate(sample[:5]))
-        named = (i for i, row in top if USUAL_NAME.fullmatch(row.cell(0)))
+        named = (i for i, row in top if _SURE_NAME.fullmatch(row.cell(0)))
         plain = next((i for i, row in top if not _COMMENT.match(row.cell(0))), 0)
         return next((i for i in named if not _recurs(sample[i], 0, sample[i + 1 :])), plain)
     count = 0
@@ -107,11 +144,12 @@ def _count_titles(sample: list[Row]) -> int:
     return count
 
 
-def _has_header(first: Row, body: list[Row], reading: Reading) -> bool:
+def _has_header(first: Row, body: list[Row], layout: Layout, reading: Reading) -> bool:
     """Unless the first row is clearly data. Sentences, fractions and blank lines leave a doubt."""
-    if _is_data(first, body):
-        return False
-    figures, is_named = _over_figures(first, body), any(map(USUAL_NAME.fullmatch, first.cells))
+    is_list = layout.is_list and not (body and all(is_figure(row.cell(0)) for row in body))
+    if is_list or _is_data(first, body):
+        return are_names(first.filled, layout.named)
+    figures, is_named = _over_figures(first, body), any(map(_SURE_NAME.fullmatch, first.cells))
     is_sentence = len(first.cells) <= 2 and any(len(cell.split()) > 4 for cell in first.cells)
     is_header = len(first.cells) > 1 or not is_sentence or first.cell(0).endswith(("?", ":"))
     is_doubtful = any(is_figure(cell) and not cell.isdecimal() for cell in figures.values())
@@ -121,6 +159,21 @@ def _has_header(first: Row, body: list[Row], reading: Reading) -> bool:
     elif len(first.cells) == 1 and body[1:] and not is_named and body[0].line > first.line + 1:
         reading.doubt(f"{quoted(first.filled)} was taken as the header", f"skip={first.line}")
     return is_header
+
+
+def _is_like_names(row: Row, body: list[Row], repeats: int) -> bool:
+    """Whether a row of words, with at most these `repeats` below, has one unlike its column."""
+    is_odd = are_names(row.filled, ())
+    for i, cell in enumerate(map(str.strip, row.cells)):
+        below = Counter(other.cell(i) for other in body if other.cell(i) not in NUMBER_GAPS)
+        if not _WORDS.fullmatch(cell) or cell in NUMBER_GAPS or below.pop(cell, 0) > repeats:
+            return False
+        is_odd |= below.total() > 2 and (
+            all(map(is_figure, below))
+            or (" " not in cell and all(value.count(" ") > 1 for value in below))
+            or (min(below.values()) > 3 and len(row.cells) > 1)
+        )
+    return is_odd
 
 
 def _over_figures(row: Row, body: list[Row]) -> dict[int, str]:

@@ -1,6 +1,7 @@
 """Any input that is a table, or can be made into one."""
 
 from collections.abc import Hashable, Mapping, Sequence
+from itertools import takewhile
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -8,13 +9,15 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 import pandas as pd
 
-from laal_widgets.data import limits
+from laal_widgets.data import limits, tools
 from laal_widgets.data.images import SUFFIXES
 from laal_widgets.data.names import distinct, listed, loose
 from laal_widgets.data.read.cells import from_arrow
-from laal_widgets.data.read.folders import read_folder
+from laal_widgets.data.read.exports import earlier_results
+from laal_widgets.data.read.folders import folder_holding, read_folder
 from laal_widgets.data.read.reading import read_source
-from laal_widgets.data.read.source import Source, source_behind
+from laal_widgets.data.read.source import Layout, Source, source_behind
+from laal_widgets.data.values import shown
 
 
 class Table(NamedTuple):
@@ -22,15 +25,21 @@ class Table(NamedTuple):
     folder: Path
     """Where the paths of images start from."""
     kind: Literal["text", "image"] | None = None
-    """For a list or a folder, what it holds. That is also its column's name."""
+    """For a list or a folder, or our export of one, what it holds."""
+
+    @property
+    def items(self) -> Hashable:
+        """The column that holds them."""
+        names = list(self.source.frame.columns)
+        return names[self.kind == "text" and loose(names[0]) == "file"]
 
 
-def open_table(data: Any) -> Table | None:
-    """None for an array."""
+def open_table(data: Any, named: Sequence[Hashable] = ()) -> Table | None:
+    """None for an array. `named` are the columns that the user expects."""
     if isinstance(data, str | PathLike):
         path = Path(data).expanduser().absolute()
         if not path.is_dir():
-            return Table(read_source(path), path.parent)
+            return _recognised(read_source(path, Layout(named=named)), path.parent)
         source = read_folder(path)
         return Table(source, path, "image" if "image" in source.frame else "text")
     if is_texts(data):
@@ -41,9 +50,24 @@ def open_table(data: Any) -> Table | None:
             return Table(Source.of(paths), Path.cwd(), "image")
         return Table(Source.of(values.to_frame("text")), Path.cwd(), "text")
     if isinstance(data, pd.DataFrame) and (behind := source_behind(data)):
-        return Table(behind, Path.cwd())
+        return _recognised(behind, Path.cwd())
     frame = _as_frame(data)
-    return None if frame is None else Table(Source.of(frame), Path.cwd())
+    return None if frame is None else _recognised(Source.of(frame), Path.cwd())
+
+
+def _recognised(source: Source, folder: Path) -> Table:
+    """Our export of a folder or a list is read as that was."""
+    source = tools.recognised(source)
+    frame, path = source.frame, source.reading.path
+    if path and (found := earlier_results(frame)):
+        own = [*takewhile(lambda name: name not in found[0].columns, frame.columns)]
+        files = [*filter(None, map(shown, frame[own[0]]))] if len(own) in (1, 2) else []
+        suffixes, names = {Path(file).suffix.lower() for file in files}, [*map(loose, own)]
+        if len(own) == 1 and files and suffixes <= {*SUFFIXES}:
+            return Table(source, folder_holding(files, path), "image")
+        if names == ["text"] or (names == ["file", "text"] and suffixes == {".txt"}):
+            return Table(source, folder, "text")
+    return Table(source, folder)
 
 
 def matched_columns(
@@ -53,7 +77,7 @@ def matched_columns(
     own, reading = list(table.source.frame.columns), table.source.reading
     if len(needed) == 1 and needed[0] not in own:
         if table.kind:
-            return {needed[0]: table.kind}
+            return {needed[0]: table.items}
         if len(own) == 1 and reading.header == []:
             return {needed[0]: own[0]}
     spare = {loose(name): name for name in own if name not in names}

@@ -11,38 +11,36 @@ from collections.abc import Collection
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 
 from laal_widgets.checks import require_choice, require_count
 from laal_widgets.data import limits
-from laal_widgets.data.read import delimited, exports, workbook
+from laal_widgets.data.read import delimited, exports, records, workbook
 from laal_widgets.data.read.cells import from_arrow, typed_frame
-from laal_widgets.data.read.grid import USUAL_NAME, Row, is_figure, table_columns
-from laal_widgets.data.read.records import read_json
-from laal_widgets.data.read.source import Reading, Source
-from laal_widgets.data.values import text_frame
+from laal_widgets.data.read.grid import Row, table_columns
+from laal_widgets.data.read.source import Layout, Reading, Source
+from laal_widgets.data.values import Style, text_frame
 
 _UNPACKERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
-_OTHER_FORMAT = re.compile(
-    rb"%PDF|\x89PNG|\xff\xd8\xff|\x93NUMPY|SQLite format|(?i:<(!doctype|html|\?xml))"
-)
-_FORMATS = "CSV, TSV, xlsx, Parquet or JSON Lines"
-
-
-class Layout(NamedTuple):
-    """The keywords of `read_table`."""
-
-    sep: str | None = None
-    decimal: str | None = None
-    encoding: str | None = None
-    header: bool | None = None
-    skip: int | None = None
-    gaps: Collection[str] | None = None
-    quotes: bool | str = True
-    sheet: str | int | None = None
+_FORMATS = "CSV, TSV, xlsx, Parquet, JSON or RIS"
+# How each begins. Most are text, and would otherwise be read as a row a line.
+_OTHER_FORMATS = {
+    "an old .xls workbook, or one with a password": r"\xd0\xcf\x11\xe0",
+    "a PDF or RTF document": r"%PDF|\{\\rtf",
+    "an image": r"\x89PNG|\xff\xd8\xff",
+    "a NumPy, HDF5, Arrow or SQLite file": r"\x93NUMPY|\x89HDF|ARROW1\0|SQLite format",
+    "an SPSS or Stata file": r"\$FL[23]@|<stata_dta>",
+    "HTML or XML": r"(?i:<(!doctype|html|\?xml))",
+    "MEDLINE (PubMed) tagged text": r"PMID- *\d",
+    "Web of Science tagged text": r"FN .*\s+VR \d|PT [A-Z]\s+[A-Z]{2} ",
+    "EndNote tagged text": r"%0 .*\s+%[A-Z] ",
+    "BibTeX": r"(.*\n){0,9}@[A-Za-z]+\{.*,\s+[\w-]+\s*=",
+    "a mailbox, calendar or address book": r"From \S+ .*\d\s+[\w-]+: |BEGIN:V[A-Z]+\s",
+    "a file of subtitles": r"WEBVTT|1\s+[\d:,]+ --> ",
+}
 
 
 def read_table(
@@ -57,7 +55,7 @@ def read_table(
     quotes: bool | str = True,
     sheet: str | int | None = None,
 ) -> pd.DataFrame:
-    """Read a CSV, TSV, xlsx, Parquet or JSON Lines file, gzipped or not, into a pandas frame.
+    """Read a CSV, TSV, xlsx, Parquet, JSON or RIS file, gzipped or not, into a pandas frame.
 
     The layout is worked out from the file. The keywords settle it where the file is ambiguous.
 
@@ -84,21 +82,27 @@ def read_table(
     return read_source(path, layout).lend_frame()
 
 
-def read_source(path: str | PathLike[str], layout: Layout | None = None) -> Source:
-    path, layout = Path(path).expanduser().absolute(), layout or Layout()
+def read_source(path: str | PathLike[str], layout: Layout) -> Source:
+    path = Path(path).expanduser().absolute()
     (raw, suffix), reading = _contents(path), Reading(path)
     if raw.startswith(b"PAR1") or suffix == ".parquet":
         return Source.of(_read_parquet(raw), reading)
-    if raw.startswith(b"\xd0\xcf\x11\xe0"):
-        raise ValueError("This is an old .xls workbook, or has a password. Save it as plain .xlsx.")
     if raw.startswith(b"PK\x03\x04"):
         return _from_sheet(workbook.read_sheet(raw, layout.sheet, reading), layout, reading)
-    if _OTHER_FORMAT.match(raw):
-        raise ValueError(f"{path.name} is not a table. Give a file of {_FORMATS}.")
+    _refuse_other_formats(raw[:2000].decode("latin-1"), path, layout)
     text = decoded(raw, layout.encoding, reading)
+    _refuse_other_formats(text[:2000], path, layout)
     if suffix in (".jsonl", ".ndjson", ".json") or (layout.sep is None and text.startswith('{"')):
-        return read_json(text, reading)
+        return records.read_json(text, suffix in (".jsonl", ".ndjson"), reading)
+    if layout.sep is None and suffix != ".csv" and records.RIS_START.search(text[:2000]):
+        return records.read_ris(text, reading)
     return _from_text(text, suffix == ".txt", layout, reading)
+
+
+def _refuse_other_formats(start: str, path: Path, layout: Layout) -> None:
+    for kind, beginning in _OTHER_FORMATS.items() if layout.sep != delimited.WHOLE_LINES else ():
+        if re.match(beginning, start.lstrip()):
+            raise ValueError(f"{path.name} is {kind}, not a table. Save it as {_FORMATS}.")
 
 
 def decoded(raw: bytes, encoding: str | None, reading: Reading) -> str:
@@ -122,33 +126,40 @@ def decoded(raw: bytes, encoding: str | None, reading: Reading) -> str:
 
 
 def _from_text(text: str, is_txt: bool, layout: Layout, reading: Reading) -> Source:
-    sep, decimal, _, header, skip, gaps, quotes, _ = layout
-    lines, declared = delimited.split_lines(text)
-    sep = sep or declared or delimited.find_separator(lines[skip:], decimal, quotes, is_txt)
-    if sep == delimited.WHOLE_LINES and is_txt:  # a list of texts, not a table of one column
-        first, *rest = [*filter(str.strip, lines[skip:][:50])] or [""]
-        is_named = USUAL_NAME.fullmatch(first.strip()) or (rest and all(map(is_figure, rest)))
-        quotes, skip, header = False, skip or 0, header if is_named else bool(header)
-    rows = delimited.rows(lines, sep, quotes, reading)
-    columns = exports.as_given(table_columns(rows, header, skip, reading)[0])
+    decimal, quotes, count = layout.decimal, layout.quotes, delimited.filled_lines(text)
+    lines, sep = delimited.split_lines(text)
+    sep = (
+        layout.sep or sep or delimited.find_separator(lines[layout.skip :], decimal, quotes, is_txt)
+    )
+    is_list = is_txt and sep == delimited.WHOLE_LINES
+    rows = delimited.rows(lines, sep, not is_list and quotes, reading)
+    found = table_columns(rows, layout._replace(is_list=is_list), reading, count)
+    columns = exports.as_given(found.columns)
     # Semicolons are the mark of a country that writes 1.234 for a thousand and more.
     has_commas = sep != "," and "," in text and re.search(r"\d,\d{3}", text)
-    frame = typed_frame(columns, decimal, None if sep == ";" or has_commas else ".", gaps)
-    return Source(frame, text_frame(columns), reading, is_text=True)
+    frame, mark = typed_frame(
+        columns, decimal, None if sep == ";" or has_commas else ".", layout.gaps
+    )
+    style = Style(sep, mark, found.headers)
+    return Source(frame, text_frame(columns), reading, is_text=True, style=style)
 
 
 def _from_sheet(sheet: workbook.Sheet, layout: Layout, reading: Reading) -> Source:
-    used = sorted({column for values in sheet.values() for column in values})
-    rows = (Row(n, [workbook.as_text(row.get(i, "")) for i in used]) for n, row in sheet.items())
-    texts, lines, places = table_columns(rows, layout.header, layout.skip, reading)
-    frame, cells = typed_frame(texts, layout.decimal, ".", layout.gaps), {}
+    grid, used = sheet.values, sorted({column for row in sheet.values.values() for column in row})
+    rows = (Row(n, [workbook.as_text(row.get(i, "")) for i in used]) for n, row in grid.items())
+    texts, headers, lines, places = table_columns(rows, layout, reading)
+    frame, cells, formats = typed_frame(texts, layout.decimal, ".", layout.gaps)[0], {}, {}
     for name, place in zip(texts, places, strict=True):
-        cells[name] = pd.Series([sheet[line].get(used[place]) for line in lines], dtype=object)
+        cells[name] = pd.Series([grid[line].get(used[place]) for line in lines], dtype=object)
+        if used[place] in sheet.formats:
+            formats[name] = [*map(sheet.formats[used[place]].get, lines)]
         present = cells[name][frame[name].notna()]
         if len(present) and all(isinstance(value, datetime.date) for value in present):
             parsed = pd.to_datetime(frame[name], format="ISO8601", errors="coerce")
             frame[name] = parsed if parsed.count() == len(present) else frame[name]
-    return Source(frame, pd.DataFrame(cells), reading)
+    return Source(
+        frame, pd.DataFrame(cells), reading, style=Style(headers=headers, formats=formats)
+    )
 
 
 def _contents(path: Path) -> tuple[bytes, str]:

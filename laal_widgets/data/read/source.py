@@ -2,10 +2,10 @@
 
 import warnings
 import weakref
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,24 @@ import pyarrow.compute as pc
 
 from laal_widgets.data.names import counted
 from laal_widgets.data.read.numerals import all_match
-from laal_widgets.data.values import Padded, is_gap, shown
+from laal_widgets.data.values import Padded, Style, is_gap, shown
+
+
+class Layout(NamedTuple):
+    """The keywords of `read_table`, and what else is known of a file before it is read."""
+
+    sep: str | None = None
+    decimal: str | None = None
+    encoding: str | None = None
+    header: bool | None = None
+    skip: int | None = None
+    gaps: Collection[str] | None = None
+    quotes: bool | str = True
+    sheet: str | int | None = None
+    named: Collection[Hashable] = ()
+    """Columns that the user has named, as in `text=`. A first row that holds one is a header."""
+    is_list: bool = False
+    """Whether it is a list of texts, rather than a table of one column."""
 
 
 @dataclass
@@ -71,17 +88,18 @@ class Source:
     """Whether the cells are a text file's, and so have no types of their own."""
     bookkeeping: tuple[Hashable, ...] = ()
     """Columns that the program which wrote the file keeps for itself."""
+    style: Style = field(default_factory=Style)
 
     def __post_init__(self) -> None:
-        self.reading.rows, self.reading.columns = self.frame.shape
+        self.reading.rows, self.reading.columns = self.cells.shape
 
     def faithful_frame(self, marks: str = ".,") -> pd.DataFrame:
         """The typed columns, but the cells wherever a type would alter one of them.
 
         `marks` are the decimal marks that a number may lose.
         """
-        frame = self.frame.copy()
-        for name, typed in self.frame.items() if self.cells is not self.frame else ():
+        frame = self.frame[self.cells.columns].copy()
+        for name, typed in [*frame.items()] if self.cells is not self.frame else ():
             cells = self.cells[name]
             if self.is_text and not _says_the_same(typed, cells, marks):
                 frame[name] = pd.Series([cell or None for cell in cells])

@@ -6,8 +6,7 @@ import re
 import warnings
 import zipfile
 import zlib
-from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from laal_widgets.data import limits
 from laal_widgets.data.names import listed, resolve
@@ -15,8 +14,13 @@ from laal_widgets.data.read.exports import REPORT_TITLE
 from laal_widgets.data.read.source import Reading
 from laal_widgets.data.values import Padded
 
-Sheet = dict[int, dict[int, Any]]
-"""The values of the cells that aren't empty, by line and then by column."""
+
+class Sheet(NamedTuple):
+    values: dict[int, dict[int, Any]]
+    """Of the cells that aren't empty, by line and then by column."""
+    formats: dict[int, dict[int, str]]
+    """Of the numbers and dates that have one, by column and then by line."""
+
 
 # pandas writes the text =1+1 as a formula that nothing has worked out yet.
 _NO_SAVED_VALUE = re.compile(rb"</f>(<v ?/>|<v></v>)?</c>")
@@ -39,10 +43,12 @@ def read_sheet(raw: bytes, sheet: str | int | None, reading: Reading) -> Sheet:
             "The workbook has no sheet that can be read: it may be Strict Open XML. Save it as an "
             "ordinary Excel Workbook (.xlsx) or as CSV."
         )
-    tables = {name: one for name, one in sheets.items() if one.get(1) != {0: REPORT_TITLE}}
+    tables = {name: one for name, one in sheets.items() if one.values.get(1) != {0: REPORT_TITLE}}
     sheets = tables or sheets
-    reading.sheet = max(sheets, key=lambda name: sum(map(len, sheets[name].values())))
-    if others := [name for name in sheets if name != reading.sheet and len(sheets[name]) > 1]:
+    reading.sheet = max(sheets, key=lambda name: sum(map(len, sheets[name].values.values())))
+    if others := [
+        name for name in sheets if name != reading.sheet and len(sheets[name].values) > 1
+    ]:
         reading.leave_out(f"the smaller sheet {listed(others)}", "sheet=...")
     return sheets[reading.sheet]
 
@@ -63,20 +69,24 @@ def _sheets(raw: bytes, sheet: str | int | None) -> dict[str, Sheet]:
     else:
         names = [name for name in names if book[name].sheet_state == "visible"] or names
     typed = openpyxl.load_workbook(io.BytesIO(raw), read_only=True) if has_unsaved else None
-    return {name: dict(_rows(book[name], typed and typed[name])) for name in names}
+    return {name: _sheet(book[name], typed and typed[name]) for name in names}
 
 
-def _rows(page: Any, formulas: Any) -> Iterator[tuple[int, dict[int, Any]]]:
+def _sheet(page: Any, formulas: Any) -> Sheet:
     """`formulas` is the same sheet as it was typed, if some formulas have no saved value."""
     for sheet in filter(None, (page, formulas)):
         sheet.reset_dimensions()  # some programs record the wrong size
-    typed_rows = formulas and formulas.iter_rows()
+    found, typed_rows = Sheet({}, {}), formulas and formulas.iter_rows()
     for line, cells in enumerate(page.iter_rows(), start=1):
         if typed_rows:
             pairs = zip(cells, next(typed_rows), strict=True)
             cells = [t if c.value is None and c.data_type == "n" else c for c, t in pairs]
-        if values := {i: _value(c) for i, c in enumerate(cells) if c.value not in (None, "")}:
-            yield line, values
+        for i, cell in enumerate(cells):
+            if cell.value not in (None, ""):
+                found.values.setdefault(line, {})[i] = _value(cell)
+                if cell.data_type in "nd" and cell.number_format != "General":
+                    found.formats.setdefault(i, {})[line] = cell.number_format
+    return found
 
 
 def _value(cell: Any) -> Any:

@@ -54,6 +54,11 @@ class Embedder:
     def __str__(self) -> str:
         return " and ".join(filter(None, (self.for_texts, self.for_images)))
 
+    def note(self, name: str) -> str:
+        """`for_texts` or `for_images`, with the model's revision if it came from the hub."""
+        revision = name in self._models and self._models[name].revision
+        return f"{name}, revision {revision[:10]}" if revision else name
+
     def texts(self, texts: Sequence[str]) -> Matrix:
         """A row for each text, with zeros for an empty one."""
         if self._function:

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 OPENED_SIDE = 1024
 LONGEST_SHAPE = 8
 # Part of the cache key: raise it whenever the same files would give other vectors.
-RECIPE = 2
+RECIPE = 3
 
 
 class Pictures(Protocol):

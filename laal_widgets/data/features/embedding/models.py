@@ -5,6 +5,7 @@ import json
 import logging
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cache, partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,13 @@ VISION = "facebook/dinov2-small"
 BUILT_IN = {True: ENGLISH, "multilingual": MULTILINGUAL}
 # The same weights, for hub mirrors that carry the original without its ONNX file.
 ONNX_COPIES = {ENGLISH: "Xenova/all-MiniLM-L6-v2"}
+# The commits that were tested. A mirror that lacks one serves its newest instead.
+REVISIONS = {
+    ENGLISH: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    ONNX_COPIES[ENGLISH]: "751bff37182d3f1213fa05d7196b954e230abad9",
+    MULTILINGUAL: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    VISION: "ed25f3a31f01632728cabb09d1542f84ab7b0056",
+}
 # Published apart from the weights, or missing from older downloads of them.
 KNOWN_SETTINGS = {
     name: {"sentence_bert_config.json": {"max_seq_length": 256}}
@@ -52,6 +60,11 @@ class Model:
         if file not in self.files:
             return KNOWN_SETTINGS.get(self.name, {}).get(file, {})
         return _json(self.files[file])
+
+    @property
+    def revision(self) -> str | None:
+        """The commit that the files are from. The hub's cache names their folder after it."""
+        return next((p.name for p in self.network.parents if p.parent.name == "snapshots"), None)
 
     @property
     def sees_images(self) -> bool:
@@ -95,11 +108,12 @@ def find_model(model: str | PathLike[str]) -> Model:
 
 def _from_hub(name: str) -> Model:
     # What is already on this machine comes first, so that work goes on offline.
-    kept = next(_copies(name, offline=True), None)
+    kept = next(_copies(name, None), None)
     if kept and _is_whole(kept):
         return kept
+    refusals: list[int] = []
     try:
-        found = next(_copies(name, offline=False), None)
+        found = next(_copies(name, refusals), None)
     except _UnreachableError as error:
         if kept:
             return kept
@@ -108,6 +122,13 @@ def _from_hub(name: str) -> Model:
             "network, give a folder that holds the model, or leave out embed= to use TF-IDF for "
             "texts and thumbnails for images."
         ) from None
+    if found is None and refusals:
+        raise ValueError(
+            f"The request for {name!r} was refused (HTTP {refusals[0]}). Either the Hugging Face "
+            "hub has no such model, or keeps it private, or a proxy or firewall blocks the hub. "
+            "Check the name and the network, give a folder that holds the model, or leave out "
+            "embed= to use TF-IDF for texts and thumbnails for images."
+        )
     if found is None:
         raise ValueError(
             f"The Hugging Face hub has no model {name!r} that can be run. Check the name, or leave "
@@ -120,17 +141,19 @@ def _is_whole(model: Model) -> bool:
     """Whether its settings were ever asked for. Another program may have taken just the weights."""
     from huggingface_hub import try_to_load_from_cache
 
-    is_known = model.name in KNOWN_SETTINGS or model.sees_images
+    is_known = model.name in KNOWN_SETTINGS or model.sees_images or "modules.json" in model.files
     return is_known or try_to_load_from_cache(model.name, "modules.json") is not None
 
 
-def _copies(name: str, offline: bool) -> Iterator[Model]:
-    fetchers = {one: _fetcher(one, offline) for one in (name, ONNX_COPIES.get(name, name))}
+def _copies(name: str, refusals: list[int] | None) -> Iterator[Model]:
+    """Those on this machine or, given a list for the statuses of refused requests, on the hub."""
+    fetcher = cache(partial(_fetcher, refusals=refusals))
     for onnx in _formats():
-        for repository in fetchers if onnx else [name]:
-            if found := _gather(repository, fetchers[repository], onnx):
-                _log.info("Embedding with %s", found.network)
-                yield found
+        for repository in (name, ONNX_COPIES.get(name, name)) if onnx else [name]:
+            for revision in (REVISIONS.get(repository), None):
+                if found := _gather(repository, fetcher(repository, revision), onnx):
+                    _log.info("Embedding with %s", found.network)
+                    yield found
 
 
 def _formats() -> list[bool]:
@@ -147,31 +170,28 @@ def _needs() -> str:
     )
 
 
-def _fetcher(repository: str, offline: bool) -> Fetch:
+def _fetcher(repository: str, revision: str | None, refusals: list[int] | None) -> Fetch:
     from huggingface_hub import hf_hub_download
-
-    asked: dict[str, Path | None] = {}
-
-    def fetch(name: str) -> Path | None:
-        if name not in asked:
-            try:
-                asked[name] = Path(hf_hub_download(repository, name, local_files_only=offline))
-            except Exception as error:  # the hub's HTTP client has no base class in common with it
-                # A setting that only failed to arrive must not pass for one that isn't there.
-                if not offline and not _is_absent(error):
-                    raise _UnreachableError from error.__cause__ or error
-                asked[name] = None
-        return asked[name]
-
-    return fetch
-
-
-def _is_absent(error: Exception) -> bool:
     from huggingface_hub.errors import HFValidationError
 
-    responses = (getattr(cause, "response", None) for cause in (error, error.__cause__))
-    statuses = {getattr(response, "status_code", None) for response in responses}
-    return isinstance(error, HFValidationError) or bool(statuses & {401, 403, 404})
+    download = partial(hf_hub_download, revision=revision) if revision else hf_hub_download
+
+    @cache
+    def fetch(name: str) -> Path | None:
+        try:
+            return Path(download(repository, name, local_files_only=refusals is None))
+        except Exception as error:  # the hub's HTTP client has no base class in common with it
+            if refusals is None or isinstance(error, HFValidationError):
+                return None
+            responses = (getattr(cause, "response", None) for cause in (error, error.__cause__))
+            statuses = {getattr(response, "status_code", 0) for response in responses}
+            # A setting that only failed to arrive must not pass for one that isn't there.
+            if not statuses & {401, 403, 404}:
+                raise _UnreachableError from error.__cause__ or error
+            refusals.extend(statuses & {401, 403})
+            return None
+
+    return fetch
 
 
 def _gather(name: str, fetch: Fetch, onnx: bool) -> Model | None:
