@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from laal_widgets.arrays import Floats, Ints
-from laal_widgets.strategies.ams.descent import descend
+from laal_widgets.strategies.ams.descent import LEVEL, descend
 from laal_widgets.strategies.ams.edges import GraphKind, edges_of
 from laal_widgets.strategies.ams.ladder import RUNGS, Ladder
 from laal_widgets.strategies.ams.model import Model
@@ -15,6 +15,9 @@ from laal_widgets.strategies.protocol import Problem
 
 # σ is one number: more answers than this would cost solves without moving it much.
 MOST_FITTED = 500
+# At wide σ, Q is a plateau with shallow dips, which would hold a descent for good although the
+# paper asks for Q's minimum. Such a descent starts again from here, about 0.23 s₀, if Q is lower.
+NARROW = float(RUNGS[7])
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +58,11 @@ def sigma_descent(ladder: Ladder, problem: Problem, objective: str) -> list[floa
         start = ladder.position(last)
     else:
         start = float(problem.rng().uniform(RUNGS[0], RUNGS[-1]))
-    path = descend(objective_curve(ladder, problem, objective), start, RUNGS)
+    curve = objective_curve(ladder, problem, objective)
+    path = descend(curve, start, RUNGS)
+    stalled = objective == "published" and path[-1] > NARROW
+    if stalled and curve(NARROW).value < curve(path[-1]).value - LEVEL:
+        path += descend(curve, NARROW, RUNGS)
     return [ladder.sigma(position) for position in path]
 
 
