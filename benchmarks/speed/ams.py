@@ -1,4 +1,4 @@
-"""One AMS answer (the descent on σ, then the query) against a dense transcription of the paper.
+"""One AMS answer (the descent on σ, then the query) against the paper written densely.
 
 Alone: python -m benchmarks.speed --only ams
 """
@@ -15,6 +15,7 @@ from scipy.spatial.distance import cdist
 from scipy.special import expit
 
 import laal_widgets as lw
+from benchmarks.speed import ams_release
 from benchmarks.speed.measuring import Row, answer, row, seconds
 from laal_widgets.arrays import Floats, Ints
 from laal_widgets.strategies.ams.descent import descend
@@ -113,6 +114,7 @@ def measure() -> list[Row]:
     return [
         *against_dense(f"XOR {ROWS:,}", *lw.datasets.xor(ROWS)),
         *against_dense(f"{ROWS:,} × 18", *lw.datasets.xor(ROWS, cells=2, dimensions=18)),
+        *ams_release.measure(),
         on_the_demo(),
         at_scale(),
     ]

@@ -8,7 +8,8 @@ from scipy import sparse
 
 import laal_widgets as lw
 from laal_widgets.graph.space import Space
-from laal_widgets.strategies.ams import AMS, fit, insight
+from laal_widgets.strategies.ams import AMS, fit, insight, solvers
+from laal_widgets.strategies.ams.panels import PanelGradients
 from laal_widgets.strategies.ams.solvers import Cholesky, ConjugateGradients, SparseFactor
 from laal_widgets.strategies.protocol import Problem
 
@@ -112,12 +113,49 @@ def test_an_own_graph_is_raised_to_one_over_sigma_squared(sigma):
 
 @pytest.mark.parametrize(
     ("n", "dimensions", "solver"),
-    [(1000, 2, Cholesky), (1001, 2, SparseFactor), (1001, 9, ConjugateGradients)],
+    [(1000, 2, Cholesky), (1001, 2, SparseFactor), (1001, 9, PanelGradients)],
 )
 def test_the_graph_and_solver_suit_the_data(n, dimensions, solver):
     points, truth = lw.datasets.xor(n, dimensions=dimensions)
     belief = REPAIRED.classify(posed([], Space(points), truth))
     assert isinstance(belief.details.model.solver, solver)
+
+
+@pytest.mark.parametrize("strategy", [AMS(), REPAIRED])
+def test_panels_repeat_exactly_and_agree_with_the_plain_solver(strategy, monkeypatch):
+    rng, truth = np.random.default_rng(0), np.arange(1100) % 11
+    space, scratch = Space(rng.normal(size=(11, 12))[truth] + rng.normal(size=(1100, 12))), {}
+    for count in (9, 12, 13, 25, 14):
+        problem = posed(range(count), space, truth, scratch=scratch, seed=3)
+        kept, query = strategy.classify(problem), first_query(strategy, problem)
+    assert isinstance(kept.details.model.solver, PanelGradients)
+    np.testing.assert_array_equal(
+        strategy.classify(replace(problem, scratch={})).scores, kept.scores
+    )
+    assert first_query(strategy, replace(problem, scratch={})) == query
+
+    monkeypatch.setattr(solvers, "find_spec", lambda _: None)
+    problem = replace(problem, scratch={})
+    plain = strategy.classify(problem)
+    assert isinstance(plain.details.model.solver, ConjugateGradients)
+    np.testing.assert_allclose(plain.scores, kept.scores, atol=1e-7)
+    assert first_query(strategy, problem).row == query.row
+
+
+def test_a_wide_start_does_not_leave_the_published_sigma_on_its_plateau(monkeypatch):
+    points, truth = (part[:300] for part in lw.datasets.digits())
+    problem = posed(
+        range(20), Space(points.reshape(300, -1)), truth, previous={"sigma_published": 9e9}
+    )
+    belief = AMS().classify(problem)
+    assert belief.traces["sigma"] < 0.05 * belief.traces["sigma_high"]
+    assert np.mean(belief.scores.argmax(axis=1) == truth) > 0.7
+    _, values = np.transpose(insight.curves(AMS(), problem, belief).descent_published)
+    assert (np.diff(values) < 0).all()
+
+    monkeypatch.setattr(fit, "NARROW", np.inf)
+    stalled = AMS().classify(problem)
+    assert stalled.traces["sigma"] > 0.2 * stalled.traces["sigma_high"]
 
 
 def test_past_the_cap_sigma_is_fitted_on_a_sample_whatever_the_scratch(monkeypatch):

@@ -16,6 +16,7 @@ from laal_widgets.strategies.ams.fit import Fit
 from laal_widgets.strategies.ams.ladder import RUNGS, Ladder
 from laal_widgets.strategies.ams.model import Model
 from laal_widgets.strategies.ams.objectives import Point
+from laal_widgets.strategies.ams.panels import PanelGradients
 
 ALPHA, STEP = 0.99, 1e-5
 X = np.random.default_rng(0).normal(size=(80, 3))
@@ -130,7 +131,7 @@ def test_the_gain_and_the_change_in_q_are_the_papers(graph, labels):
                 gain += chance * abs(after @ b @ after - before @ b @ before)
                 change += chance * (after @ a @ after - before @ a @ before)
         assert gains[k] == pytest.approx(gain, rel=1e-5)
-        a_kk = model.diagonals(k)[0]
+        a_kk = model.diagonals(np.array([k]))[0, 0]
         assert selection.expected_change(f[k], a_kk) == pytest.approx(change)
 
 
@@ -142,7 +143,7 @@ def test_the_shortlist_holds_nearly_the_best_exact_gain(share, dimensions):
     model, allowed = Model(edges, share * edges.scale, ALPHA), np.arange(400) >= 12
     fit = Fit(Ladder(edges, ALPHA), model, model.spread(columns(TWO, 400)[0]))
     f = objectives.one_against_all(fit.mass)
-    b_diagonal = np.array([model.diagonals(row)[1] for row in range(400)])
+    b_diagonal = model.diagonals(np.arange(400))[:, 1]
     exact = selection.expected_gain(f, -model.slope_of(f), b_diagonal)
     _, shortlist = selection.published_gains(fit, allowed)
     assert exact[shortlist[0]] >= 0.9 * exact[allowed].max()
@@ -157,14 +158,40 @@ def test_the_solvers_agree(alpha):
         solvers.Cholesky(smoother.toarray(), alpha),
         solvers.SparseFactor(smoother, alpha),
         solvers.ConjugateGradients(smoother, alpha),
+        PanelGradients(smoother, alpha, X[:, 0]),
     ]:
         np.testing.assert_allclose(solver.solve(sides), expected, rtol=0, atol=1e-7)
 
 
-def test_evidence_below_the_solvers_error_still_names_the_nearer_answer():
+@pytest.mark.parametrize("share", [0.05, 0.15, 4])
+def test_a_panel_meets_its_tolerance_and_rounds_each_column_as_it_would_alone(share):
+    rng = np.random.default_rng(0)
+    edges = edges_of(Space(np.r_[rng.normal(size=(500, 12)), np.full((1, 12), 9)]), "knn", 10)
+    model = Model(edges, share * edges.scale, ALPHA)
+    solver = PanelGradients(model.smoother, ALPHA, model.log_degrees)
+    sides = np.c_[np.eye(501, 9), rng.normal(size=(501, 9)) * 10.0 ** -np.arange(9), np.zeros(501)]
+    for tolerance in (1e-2, 1e-9):
+        found = solver.solve(sides, tolerance)
+        residuals = np.linalg.norm(found - ALPHA * model.smoother @ found - sides, axis=0)
+        assert (residuals <= tolerance * np.abs(sides).max(axis=0)).all()
+        alone = [solver.solve(side[:, None], tolerance)[:, 0] for side in sides.T]
+        np.testing.assert_array_equal(found.T, alone)
+
+
+def test_a_panel_leaves_another_component_at_exactly_zero():
+    model = Model(edges_of(Space(np.r_[X, X + 100]), "knn", 10), 1.0, ALPHA)
+    found = PanelGradients(model.smoother, ALPHA, model.log_degrees).solve(np.eye(160, 1))
+    assert (found[:80] > 0).all()
+    assert not found[80:].any()
+
+
+@pytest.mark.parametrize("panels", [False, True])
+def test_evidence_below_the_solvers_error_still_names_the_nearer_answer(panels):
     line = np.arange(401.0)[:, None]
     model = Model(edges_of(Space(line), "knn", 2), 1.0, 0.9)
     model.solver = solvers.ConjugateGradients(model.smoother, 0.9)
+    if panels:
+        model.solver = PanelGradients(model.smoother, 0.9, model.log_degrees)
     mass = model.spread(np.eye(401)[:, [0, 400]])
     assert mass.sum(axis=1).min() < 1e-30
     assert (mass[:200, 0] > mass[:200, 1]).all()

@@ -81,14 +81,19 @@ class Ladder:
             known = len(kept)
             coupling.values[:known, :known] = old.values[np.ix_(kept, kept)]
             coupling.slopes[:known, :known] = old.slopes[np.ix_(kept, kept)]
-        # One row at a time, and each pair from its later row, so that rounding is repeatable too.
-        for index in range(known, size):
-            model, upto = self.rung_model(rung), slice(index + 1)
-            column = model.influence(rows[[index]])
-            for matrix, source in zip(coupling[:2], (column, model.slope_of(column)), strict=True):
-                matrix[index, upto] = matrix[upto, index] = source[rows[upto], 0]
+        if known < size:
+            _fill(coupling, self.rung_model(rung), rows, known)
         self._couplings[rung] = (rows.copy(), coupling)
         return coupling
+
+
+def _fill(coupling: Coupling, model: Model, rows: Ints, known: int) -> None:
+    """Each pair comes from its later row, so that its rounding is the same after a resume."""
+    for block in model.blocks(np.arange(known, len(rows))):
+        columns = model.influence(rows[block])
+        for matrix, source in zip(coupling[:2], (columns, model.slope_of(columns)), strict=True):
+            for index, column in zip(block, source[rows].T, strict=True):
+                matrix[index, : index + 1] = matrix[: index + 1, index] = column[: index + 1]
 
 
 def _nearest_rung(position: float) -> int:

@@ -1,12 +1,14 @@
 """The graph at one σ, and the paper's matrices on it. Derivatives are with respect to ln σ."""
 
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
 
 from laal_widgets.arrays import Floats, Ints, Matrix
 from laal_widgets.strategies.ams.edges import DenseEdges, Edges
-from laal_widgets.strategies.ams.solvers import FINE, ROUGH, Solver, solver_for
+from laal_widgets.strategies.ams.precision import FINE, ROUGH
+from laal_widgets.strategies.ams.solvers import Solver, solver_for
 
 # exp(−650) is 1e-282: a weight below it is no edge, and evidence below it is none.
 LEAST_EXPONENT = -650.0
@@ -29,6 +31,7 @@ class Model:
         self._values = self._gaussian(edges.beyond_both)
         self._values *= edges.at_heads(roots) * edges.at_tails(roots)
         self._diagonals: dict[int, tuple[float, float]] = {}
+        self._solved: tuple[Floats, Floats] | None = None
         self.smoother: Matrix = edges.matrix(self._values)
         """S = D^−½ W D^−½."""
 
@@ -47,7 +50,7 @@ class Model:
 
     @cached_property
     def solver(self) -> Solver:
-        return solver_for(self.edges, self.smoother, self.alpha)
+        return solver_for(self.edges, self.smoother, self.alpha, self.log_degrees)
 
     def spread(self, labels: Floats) -> Floats:
         """§2: f = (1 − α)(I − αS)⁻¹y, for columns y within [0, 1].
@@ -55,7 +58,7 @@ class Model:
         Far from the answers f is smaller than the solver's error. There it is filled in by
         Zhou's iteration f ← αSf + (1 − α)y, which only adds positive terms.
         """
-        mass = self.solver.solve(labels)
+        mass = self._solve_changed(labels)
         mass[mass < max(self.solver.noise, LEAST_EVIDENCE)] = 0
         missing = -1
         for _ in range(MOST_SWEEPS):
@@ -76,12 +79,18 @@ class Model:
         units[rows, np.arange(len(rows))] = 1 - self.alpha
         return self.solver.solve(units, tolerance)
 
-    def diagonals(self, row: int) -> tuple[float, float]:
-        """A_kk of Eq. 4 and B_kk of Eq. 11, for k = `row`."""
-        if row not in self._diagonals:
-            column = self.influence(np.array([row]), ROUGH)
-            self._diagonals[row] = float(1 - column[row, 0]), float(self._b_among(column)[0])
-        return self._diagonals[row]
+    def blocks(self, rows: Ints) -> Iterator[Ints]:
+        """`rows` in the groups that the solver takes at once."""
+        width = self.solver.width
+        return (rows[start : start + width] for start in range(0, len(rows), width))
+
+    def diagonals(self, rows: Ints) -> Floats:
+        """(rows, 2): A_kk of Eq. 4 and B_kk of Eq. 11."""
+        for block in self.blocks(np.setdiff1d(rows, list(self._diagonals))):
+            # Each column is summed by itself, so that its rounding doesn't depend on the others.
+            for row, column in zip(block.tolist(), self.influence(block, ROUGH).T, strict=True):
+                self._diagonals[row] = 1 - column[row], self._b_among(column[:, None])[0]
+        return np.array([self._diagonals[row] for row in rows.tolist()]).reshape(-1, 2)
 
     @cached_property
     def b_diagonal(self) -> Floats:
@@ -91,6 +100,18 @@ class Model:
         probes = np.random.default_rng(0).choice([-1.0, 1.0], (self.edges.n, PROBES))
         spread = (1 - self.alpha) * self.solver.solve(probes, PROBE_TOLERANCE)
         return np.asarray(-(probes * self.slope_of(spread, PROBE_TOLERANCE)).mean(axis=1))
+
+    def _solve_changed(self, labels: Floats) -> Floats:
+        """While σ stays on a bound, an answer changes only its own class's column."""
+        if self.solver.width == 1:  # a factor is quick, and may round a column by its neighbours
+            return self.solver.solve(labels)
+        if self._solved is None or self._solved[0].shape != labels.shape:
+            self._solved = np.zeros_like(labels), np.zeros_like(labels)
+        before, solutions = self._solved[0], self._solved[1].copy()
+        changed = (labels != before).any(axis=0)
+        solutions[:, changed] = self.solver.solve(labels[:, changed])
+        self._solved = labels.copy(), solutions
+        return solutions.copy()
 
     def _b_among(self, influences: Floats) -> Floats:
         bends = (influences * (self.smoother_slope @ influences)).sum(axis=0)

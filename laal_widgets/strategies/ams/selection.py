@@ -9,10 +9,11 @@ import numpy as np
 from scipy.special import expit
 
 from laal_widgets.arrays import Bools, Floats, Ints
+from laal_widgets.graph.threads import in_chunks
 from laal_widgets.strategies.ams.edges import DenseEdges
 from laal_widgets.strategies.ams.fit import Fit
 from laal_widgets.strategies.ams.objectives import one_against_all
-from laal_widgets.strategies.ams.solvers import ROUGH
+from laal_widgets.strategies.ams.precision import ROUGH
 from laal_widgets.strategies.ordering import ascending
 from laal_widgets.strategies.protocol import agreement
 
@@ -23,6 +24,8 @@ NEGLIGIBLE = 0.01
 # The repaired rule explores while more than this share of the candidates have negligible evidence.
 # Fewer are outliers, more often than not.
 NEGLECTED = 0.1
+# Gains are computed for about this many scores at a time, which stay in the cache.
+CACHED_CELLS = 10_000
 
 
 class Trial(NamedTuple):
@@ -42,9 +45,14 @@ class Verdict(NamedTuple):
 
 def expected_gain(f: Floats, by: Floats, b_diagonal: Floats) -> Floats:
     """Eq. 13 and 14, summed over the columns."""
-    positive, b_kk = expit(f), b_diagonal[:, None]
-    gains = (1 - positive) * np.abs(b_kk - 2 * by) + positive * np.abs(b_kk + 2 * by)
-    return np.asarray(gains.sum(axis=1))
+    gains = np.empty(len(f))
+
+    def fill(rows: slice) -> None:
+        positive, b_kk, pull = expit(f[rows]), b_diagonal[rows, None], 2 * by[rows]
+        gains[rows] = ((1 - positive) * np.abs(b_kk - pull) + positive * np.abs(b_kk + pull)).sum(1)
+
+    in_chunks(fill, len(f), 1 + CACHED_CELLS // f.shape[1])
+    return gains
 
 
 def published_gains(fit: Fit, allowed: Bools) -> tuple[Floats, Ints]:
@@ -59,8 +67,7 @@ def published_gains(fit: Fit, allowed: Bools) -> tuple[Floats, Ints]:
         return gains, _best(gains, allowed)
     gains = expected_gain(f, by, fit.ladder.model_near(fit.model.sigma).b_diagonal)
     rows = _best(gains, allowed)
-    exact = np.array([fit.model.diagonals(int(row))[1] for row in rows])
-    gains[rows] = expected_gain(f[rows], by[rows], exact)
+    gains[rows] = expected_gain(f[rows], by[rows], fit.model.diagonals(rows)[:, 1])
     return gains, rows[np.argsort(-gains[rows], kind="stable")]
 
 
@@ -116,8 +123,9 @@ def _trials(fit: Fit, gains: Floats, shortlist: Ints, temperature: float) -> Ite
     f = one_against_all(fit.mass[shortlist])
     # k_B is the largest |ΔQ| that a first query can have: there ΔQ = A_kk ≤ α in each column.
     boltzmann = fit.model.alpha * f.shape[1]
-    for row, scores in zip(shortlist, f, strict=True):
-        change = expected_change(scores, fit.model.diagonals(int(row))[0])
+    a_diagonal = (a for rows in fit.model.blocks(shortlist) for a, _ in fit.model.diagonals(rows))
+    for row, scores, a_kk in zip(shortlist, f, a_diagonal, strict=True):
+        change = expected_change(scores, a_kk)
         yield Trial(int(row), float(gains[row]), change, acceptance(change, boltzmann, temperature))
 
 

@@ -1,6 +1,7 @@
-"""Three ways to apply G = (I − αS)⁻¹, each the quickest for one kind of graph."""
+"""Ways to apply G = (I − αS)⁻¹, each the quickest for one kind of graph."""
 
 from contextlib import nullcontext
+from importlib.util import find_spec
 from typing import Protocol
 
 import numpy as np
@@ -11,11 +12,8 @@ from scipy.sparse.linalg import splu
 from laal_widgets.arrays import Floats, Matrix, Sparse
 from laal_widgets.graph.threads import serial_blas
 from laal_widgets.strategies.ams.edges import Edges, SparseEdges
+from laal_widgets.strategies.ams.precision import FINE, TINY
 
-# Smaller entries of a dense S are raised to this, because their products would be subnormal
-# numbers, on which a processor is many times slower.
-TINY = 1e-100
-FINE, ROUGH = 1e-9, 1e-5
 # A sparse factor stays small while width² ≤ this many times n, as it is for a surface.
 FLAT = 25
 # OpenBLAS splits longer vectors among threads, which is slower here and starves the browser.
@@ -23,6 +21,8 @@ THREADED_ROWS = 10_000
 
 
 class Solver(Protocol):
+    width: int
+    """How many columns cost little more than one, and are each rounded as they would be alone."""
     noise: float
     """Values below this share of the right-hand side's size are not to be trusted."""
 
@@ -30,16 +30,20 @@ class Solver(Protocol):
         """G · columns. Only an iterative solver makes use of the tolerance."""
 
 
-def solver_for(edges: Edges, smoother: Matrix, alpha: float) -> Solver:
+def solver_for(edges: Edges, smoother: Matrix, alpha: float, degrees: Floats) -> Solver:
     if not isinstance(edges, SparseEdges):
         return Cholesky(smoother, alpha)
     if edges.width**2 <= FLAT * edges.n:
         return SparseFactor(smoother, alpha)
-    return ConjugateGradients(smoother, alpha)
+    if find_spec("numba") is None:
+        return ConjugateGradients(smoother, alpha)
+    from laal_widgets.strategies.ams.panels import PanelGradients  # loading numba takes a second
+
+    return PanelGradients(smoother, alpha, degrees)
 
 
 class Cholesky:
-    noise = TINY * 1e15
+    width, noise = 1, TINY * 1e15
 
     def __init__(self, smoother: Floats, alpha: float) -> None:
         system = np.maximum(smoother, TINY) * -alpha
@@ -53,7 +57,7 @@ class Cholesky:
 class SparseFactor:
     """Eliminating from I − αS adds terms of one sign, so even the tiniest values are accurate."""
 
-    noise = 0.0
+    width, noise = 1, 0.0
 
     def __init__(self, smoother: Sparse, alpha: float) -> None:
         # The system is positive definite, so it needs no pivoting. Narrow panels suit thin factors.
@@ -71,9 +75,9 @@ class SparseFactor:
 
 
 class ConjugateGradients:
-    """SciPy's `cg` takes twice as long on a few thousand rows, where its overheads dominate."""
+    """Where numba isn't installed. SciPy's `cg` takes twice as long on a few thousand rows."""
 
-    noise = FINE * 100
+    width, noise = 1, FINE * 100
 
     def __init__(self, smoother: Sparse, alpha: float) -> None:
         self._system = _system(smoother, alpha)
