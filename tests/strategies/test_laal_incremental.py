@@ -26,6 +26,8 @@ def path(request, monkeypatch):
         monkeypatch.setattr(choice, threshold, 0 if request.param == "compiled" else np.inf)
     choice._load()
     monkeypatch.setattr(ordered_graph, "CHUNK_WORK", 2000)
+    monkeypatch.setattr(compiled, "REWEIGHTED_ROWS", 70)
+    monkeypatch.setattr(compiled, "CORE_CACHE_BYTES", 14_000)  # holds some of the test spaces
     monkeypatch.setattr(threads, "thread_count", lambda: 3)
     return local.LocalClassifier if request.param == "local" else compiled.CompiledClassifier
 
@@ -119,6 +121,16 @@ def test_data_too_large_to_keep_every_step_gives_the_same(path, monkeypatch, t):
     assert_follows_plain_path(
         path, lw.LAAL(t=t), random_problems(make_space("own", rng), rng, 2, 20)
     )
+
+
+@pytest.mark.parametrize("sigma2", [1.0, 0.3, 1e-300])
+def test_the_series_is_trusted_only_where_it_gives_numpys_exp(sigma2):
+    squares = np.r_[0, 1e-300, 4, 2 ** np.random.default_rng(0).uniform(-60, 2, 500_000)]
+    factors = squares.copy()
+    compiled.kernels.decay(factors, sigma2)
+    exponents, is_left = -squares / sigma2, factors < 0
+    np.testing.assert_array_equal(factors, np.where(is_left, exponents, np.exp(exponents)))
+    assert is_left[exponents > -1e-3].mean() < 0.01
 
 
 def test_learners_on_one_space_can_run_in_several_threads(path):

@@ -1,6 +1,7 @@
 """The incremental path for large data: changes spread step by step, as far as they alter a bit."""
 
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 
@@ -13,6 +14,14 @@ from laal_widgets.strategies.protocol import Belief, Problem
 NO_LABEL = -1
 NO_ROWS = np.empty(0, dtype=np.uint32)
 CACHE_LINE = 64
+# Larger tables are read with prefetching, which would only slow down smaller ones.
+CORE_CACHE_BYTES = 2**20
+# Once labels reach this share of the rows, it is quicker to average all than to skip the others.
+WIDESPREAD = 0.45
+# The factors of so many rows stay in the cache from one pass to the next.
+REWEIGHTED_ROWS = 4096
+# Reweighting an edge costs about as much as averaging this many more columns over it.
+REWEIGHTING_COLUMNS = 8
 
 
 class CompiledClassifier:
@@ -33,6 +42,7 @@ class CompiledClassifier:
         self.graph, self.classes, self.t, self.sigma2, self.adapt = graph, classes, t, sigma2, adapt
         n = graph.n
         self._width = 2 if classes <= 2 else 4 if classes <= 4 else classes + -classes % 8
+        self._fits_cache = n * self._width * 8 <= CORE_CACHE_BYTES
         self._labels = np.full(n, NO_LABEL, dtype=np.int32)
         self._answered: Ints = NO_ROWS
         self._hops = np.full(n, t + 1, dtype=np.uint32)
@@ -106,28 +116,55 @@ class CompiledClassifier:
         if not len(moved):
             return NO_ROWS
         fixed = graph.pointers, graph.tails, kernel, self._hops, self._labels
+        # Unless an answer is gone, the rows that no label reaches now were zero before too.
+        keeps_zeros = self._keeps_steps and (self._labels[moved] != NO_LABEL).all()
         for step in range(1, self.t + 1):
             rows = (
                 self._around(changed, moved, reweighted) if self._keeps_steps else graph.everything
             )
+            if rows is graph.everything:
+                reached = self._hops <= step
+                if np.count_nonzero(reached) > WIDESPREAD * graph.n:
+                    self._diffuse_everywhere(steps[step - 1 :], kernel)
+                    return rows
+                if keeps_zeros:
+                    rows = np.flatnonzero(reached).astype(np.uint32)
             work = partial(kernels.average, *fixed, step, steps[step - 1], steps[step])
             changed = graph.sweep(rows, self._width, work)
         return changed if self._keeps_steps else graph.everything
+
+    def _diffuse_everywhere(self, steps: list[Floats], kernel: Floats) -> None:
+        """Compute each of `steps` from the one before, without looking for what changed."""
+        graph, answered = self.graph, self._answered.astype(np.intp)
+        fixed, marks = (
+            (graph.pointers, graph.tails, kernel, self._fits_cache),
+            self._first[0][answered],
+        )
+        for before, after in pairwise(steps):
+            graph.share(graph.n, self._width, partial(kernels.average_all, *fixed, before, after))
+            after[answered] = marks
 
     def _adapt(self, changed: Ints) -> Ints:
         """Mend the label-adapted kernel. Returns the rows whose weights changed."""
         graph, relative = self.graph, self.adapt == "agreement"
         fill = partial(kernels.fill_guide, self._first[-1], self.classes, relative, self._guide)
         graph.sweep(changed, 1, lambda part, _: fill(part))
+        rows = self._around(changed, changed)
+        return graph.sweep(rows, self._width + REWEIGHTING_COLUMNS, self._reweight)
 
-        def reweight(rows: Ints, flags: Bools) -> None:
-            factors = np.empty((graph.pointers[rows + 1] - graph.pointers[rows]).sum())
-            kernels.squared_gaps(graph.pointers, graph.tails, self._guide, rows, factors)
+    def _reweight(self, rows: Ints, changed: Bools) -> None:
+        graph = self.graph
+        edges = graph.pointers, graph.tails
+        for start in range(0, len(rows), REWEIGHTED_ROWS):
+            part = slice(start, start + REWEIGHTED_ROWS)
+            some, flags = rows[part], changed[part]
+            factors = np.empty(kernels.count_edges(graph.pointers, some))
+            kernels.squared_gaps(*edges, self._fits_cache, self._guide, some, factors)
+            kernels.decay(factors, self.sigma2)
+            rest = np.flatnonzero(factors < 0)
             # NumPy's exp, as in the plain path: numba's may differ from it in the last bit.
-            np.exp(np.divide(factors, -self.sigma2, out=factors), out=factors)
-            kernels.reweight(graph.pointers, graph.weights, factors, self._adapted, rows, flags)
-
-        return graph.sweep(self._around(changed, changed), 2 * self._width, reweight)
+            factors[rest] = np.exp(factors[rest])
+            kernels.reweight(graph.pointers, graph.weights, factors, self._adapted, some, flags)
 
     def _around(self, rows: Ints, *others: Ints) -> Ints:
         """The neighbours of `rows` and all of `others`, or every row if that is quicker."""

@@ -13,7 +13,8 @@ import numpy as np
 
 from laal_widgets.arrays import Bools, Floats, Ints
 from laal_widgets.graph.weights import SMALLEST_WEIGHT
-from laal_widgets.strategies.laal.incremental.lanes import gap_4, gap_8, sum_2, sum_4, sum_8, sum_32
+from laal_widgets.strategies.laal.incremental import lanes
+from laal_widgets.strategies.laal.incremental.ordered_graph import PREFETCHED_EDGES
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -29,6 +30,10 @@ _TYPES = {
 }
 # Below every margin, so that even a row without edges is explored before any is refined.
 LAST_EXPLORATION_COST = -5e-324
+# How far ahead the edges themselves are fetched.
+STREAMED_EDGES = 256
+# A list of this share of the rows repays a pass over all of them, which puts it in order.
+SORTED_FROM_ONE_IN = 32
 
 
 def _compiled(arguments: str) -> Callable[[F], F]:
@@ -58,6 +63,11 @@ def widen(pointers: Ints, tails: Ints, rows: Ints, also: Ints, seen: Bools, out:
             out[count] = j
             count += not seen[j]
             seen[j] = True
+    if count * SORTED_FROM_ONE_IN > len(seen):
+        count = 0
+        for i in range(len(seen)):
+            out[count] = i
+            count += seen[i]
     for position in range(count):
         seen[out[position]] = False
     return count
@@ -105,15 +115,52 @@ def average(
         first = pointers[i]
         end = pointers[i + 1] if hops[i] <= step else first  # no label has come this far yet
         if width == 2:
-            differs = sum_2(kernel, tails, first, end, before, after, i, 0)
+            differs = lanes.sum_2(kernel, tails, first, end, before, after, i, 0)
         elif width == 4:
-            differs = sum_4(kernel, tails, first, end, before, after, i, 0)
+            differs = lanes.sum_4(kernel, tails, first, end, before, after, i, 0)
         else:
             for column in range(0, width - 31, 32):
-                differs |= sum_32(kernel, tails, first, end, before, after, i, column)
+                differs |= lanes.sum_32(kernel, tails, first, end, before, after, i, column)
             for column in range(width - width % 32, width, 8):
-                differs |= sum_8(kernel, tails, first, end, before, after, i, column)
+                differs |= lanes.sum_8(kernel, tails, first, end, before, after, i, column)
         changed[position] = differs
+
+
+@_compiled("rows rows vector bool table table int int")
+def average_all(
+    pointers: Ints,
+    tails: Ints,
+    kernel: Floats,
+    fits_cache: bool,
+    before: Floats,
+    after: Floats,
+    start: int,
+    end: int,
+) -> None:
+    """`average` for a range of rows, without regard to answers, reach or what changed."""
+    width, ends = before.shape[1], pointers[1:]
+    rows = range(np.uint64(start), np.uint64(end))
+    if width == 2 and fits_cache:
+        for i in rows:
+            lanes.sum_2(kernel, tails, pointers[i], ends[i], before, after, i, 0)
+        return
+    for i in rows:
+        first, last = pointers[i], ends[i]
+        # Each edge is read once, and must not push `before` out of the cache. A typical row's
+        # weights fill up to three cache lines, and its tails two.
+        for line in range(3):
+            lanes.prefetch_once(kernel, first + STREAMED_EDGES + 8 * line)
+        for line in range(2):
+            lanes.prefetch_once(tails, first + STREAMED_EDGES + PREFETCHED_EDGES + 16 * line)
+        if width == 2:
+            lanes.prefetching_sum_2(kernel, tails, first, last, before, after, i, 0)
+        elif width == 4:
+            lanes.prefetching_sum_4(kernel, tails, first, last, before, after, i, 0)
+        else:
+            for column in range(0, width - 31, 32):
+                lanes.sum_32(kernel, tails, first, last, before, after, i, column)
+            for column in range(width - width % 32, width, 8):
+                lanes.prefetching_sum_8(kernel, tails, first, last, before, after, i, column)
 
 
 @_compiled("table int bool table rows")
@@ -130,22 +177,55 @@ def fill_guide(mass: Floats, classes: int, relative: bool, guide: Floats, rows: 
                 guide[i, column] /= evidence
 
 
-@_compiled("rows rows table rows vector")
-def squared_gaps(pointers: Ints, tails: Ints, guide: Floats, rows: Ints, out: Floats) -> int:
+@_compiled("rows rows")
+def count_edges(pointers: Ints, rows: Ints) -> int:
+    count = 0
+    for i in rows:
+        count += int(pointers[i + 1] - pointers[i])
+    return count
+
+
+@_compiled("rows rows bool table rows vector")
+def squared_gaps(
+    pointers: Ints, tails: Ints, fits_cache: bool, guide: Floats, rows: Ints, out: Floats
+) -> int:
     """ρ₂² on the edges of `rows`, packed into `out`. Returns how many there are."""
     count, width = np.uint64(0), guide.shape[1]
     for i in rows:
-        for edge in range(pointers[i], pointers[i + 1]):
-            j = tails[edge]
-            if width == 1:
-                gap = abs(guide[i, 0] - guide[j, 0])
-            elif width == 4:
-                gap = gap_4(guide, i, j)
-            else:
-                gap = gap_8(guide, i, j)
-            out[count] = gap * gap
-            count += np.uint64(1)
+        first, end = np.uint64(pointers[i]), np.uint64(pointers[i + 1])
+        if width == 1:
+            own = guide[i, 0]
+            for edge in range(first, end):
+                if not fits_cache:
+                    lanes.prefetch(guide, tails[edge + np.uint64(PREFETCHED_EDGES)])
+                out[count] = (own - guide[tails[edge], 0]) ** 2
+                count += np.uint64(1)
+        else:
+            for edge in range(first, end):
+                j = tails[edge]
+                gap = lanes.gap_4(guide, i, j) if width == 4 else lanes.gap_8(guide, i, j)
+                out[count] = gap * gap
+                count += np.uint64(1)
     return int(count)
+
+
+@_compiled("vector float")
+def decay(squares: Floats, sigma2: float) -> None:
+    """Overwrite each square with exp(x), x = −square / σ₂, or with x itself where exp must decide.
+
+    Most x are tiny, and a short series is several times quicker than exp. It is trusted only where
+    the sum lies so close to a float that any accurate exp must round to that float.
+    """
+    for edge in range(len(squares)):
+        x = squares[edge] / -sigma2
+        x2 = x * x
+        high = (1 / 24 + x * (1 / 120)) + x2 * (1 / 720 + x * (1 / 5040) + x2 * (1 / 40320))
+        rest = x + x2 * ((1 / 2 + x * (1 / 6)) + x2 * high)
+        factor = 1 + rest
+        # Floats below 1 are 2⁻⁵³ apart. The margin covers the errors of both the series and exp,
+        # which grow with |x|. Beyond 1/16 it leaves nothing certain.
+        is_certain = abs((1 - factor) + rest) < 2.0**-53 * (0.5 + 8 * x)
+        squares[edge] = factor if is_certain else x
 
 
 @_compiled("rows vector vector vector rows flags")
