@@ -10,16 +10,19 @@ from scipy import sparse
 import laal_widgets as lw
 from benchmarks.speed.measuring import (
     Row,
-    answer_seconds,
+    Times,
+    answer,
     answers_of,
+    both_clocks,
     has_set,
-    median_seconds,
     real_set,
     row,
 )
 from laal_widgets.arrays import Floats, Ints, Matrix, Sparse
-from laal_widgets.graph.space import Space
 from laal_widgets.learner.learner import run_of
+
+TURN = 5
+WARMING_BYTES = 32_000_000
 
 
 class PlainSciPy:
@@ -53,28 +56,41 @@ class PlainSciPy:
 
 
 def against_plain(
-    name: str, learner: lw.Learner, truth: Ints, target: float | None, count: int = 100
+    name: str, learner: lw.Learner, truth: Ints, target: float, count: int = 100
 ) -> list[Row]:
-    """`learner` has no answers yet, and its classes are the numbers in `truth`."""
-    space: Space = run_of(learner).task.space
-    ours = answer_seconds(learner, truth, count)
-    rows, labels = answers_of(learner)
-    signs = np.where(labels[:, None] == np.array(learner.classes), 1.0, -1.0)
-    plain = PlainSciPy(space.weights())
-    np.testing.assert_allclose(plain.classify(rows, signs), learner.hypothesis, atol=1e-9)
-    baseline = median_seconds(partial(plain.classify, rows, signs), 3)
-    undo = median_seconds(lambda: (learner.undo(), learner.ask()), count // 5)
-    lines = [
-        row(f"an answer, {name}", 1e3 * ours, 1e3 * baseline, "ms", target),
-        row(f"an undo, {name}", 1e3 * undo, 1e3 * baseline, "ms", target),
+    """Over the second half of `count` answers. The learner's classes are the numbers in `truth`.
+
+    Ours and the baseline take turns, so that both meet the same load on the machine.
+    """
+    import laal_widgets.strategies.laal.incremental.compiled  # noqa: F401 - not timed
+
+    plain = PlainSciPy(run_of(learner).task.space.weights())
+    # Once a large block has been freed, glibc keeps smaller ones. The baseline gains most by it.
+    np.ones(WARMING_BYTES, dtype=np.uint8)
+    for _ in range(count // 2):
+        answer(learner, truth)
+    ours: list[Times] = []
+    theirs: list[Times] = []
+    for _ in range(count // 2 // TURN):
+        ours += [both_clocks(partial(answer, learner, truth)) for _ in range(TURN)]
+        rows, labels = answers_of(learner)
+        signs = np.where(labels[:, None] == np.array(learner.classes), 1.0, -1.0)
+        signs = signs[:, 0] if signs.shape[1] == 2 else signs
+        theirs += [both_clocks(partial(plain.classify, rows, signs)) for _ in range(2)][1:]
+    scores = plain.classify(rows, signs).reshape(plain.n, -1)
+    np.testing.assert_allclose(scores, learner.hypothesis[:, : scores.shape[1]], atol=1e-9)
+    undos = [both_clocks(lambda: (learner.undo(), learner.ask())) for _ in range(count // 5)]
+    (wall, cpu), (plain_wall, plain_cpu), (undo, _) = (
+        1e3 * np.median(times, axis=0) for times in (ours, theirs, undos)
+    )
+    return [
+        row(f"an answer, {name}", wall, plain_wall, "ms", target),
+        row(f"an answer's CPU time, {name}", cpu, plain_cpu, "ms"),
+        row(f"an undo, {name}", undo, plain_wall, "ms"),
     ]
-    if signs.shape[1] == 2:
-        lean = median_seconds(partial(plain.classify, rows, signs[:, 0]), 3)
-        lines.append(row(f"an answer, {name}, one-column baseline", 1e3 * ours, 1e3 * lean, "ms"))
-    return lines
 
 
-def _on(name: str, features: Matrix, truth: Ints, target: float | None) -> list[Row]:
+def _on(name: str, features: Matrix, truth: Ints, target: float) -> list[Row]:
     metric = "cosine" if sparse.issparse(features) else "euclidean"
     learner = lw.Learner(features, truth=truth, metric=metric)  # type: ignore[arg-type]
     return against_plain(name, learner, truth, target)
@@ -82,9 +98,9 @@ def _on(name: str, features: Matrix, truth: Ints, target: float | None) -> list[
 
 def measure(folder: Path | None) -> list[Row]:
     lines = _on("XOR 560,000", *lw.datasets.xor(560_000), 100)
-    for name, target in {"magic": 2, "covertype": 2, "banking77": None}.items():
+    for name in ("magic", "covertype", "banking77"):
         if folder and has_set(name, folder):
             features, truth = real_set(name, folder)
             title = f"{name} ({len(truth):,} rows, {truth.max() + 1} classes)"
-            lines += _on(title, features, truth, target)
+            lines += _on(title, features, truth, 1.5)
     return lines

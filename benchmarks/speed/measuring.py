@@ -20,6 +20,7 @@ from laal_widgets.graph.space import Space
 
 T = TypeVar("T")
 Row = dict[str, Any]
+Times = tuple[float, float]
 
 ANSWERS = 100
 RECALL_ROWS = 500
@@ -42,6 +43,12 @@ def seconds(action: Callable[[], object]) -> float:
     start = time.perf_counter()
     action()
     return time.perf_counter() - start
+
+
+def both_clocks(action: Callable[[], object]) -> Times:
+    """Seconds on the wall clock, and CPU seconds summed over the threads."""
+    start = time.process_time()
+    return seconds(action), time.process_time() - start
 
 
 def median_seconds(action: Callable[[], object], repeats: int) -> float:

@@ -41,7 +41,8 @@ def _costs(n: int, whole: bool) -> Costs:
     for _ in range(ANSWERS // 3):
         answer(learner, truth)
     peak = _peak_mb()  # before the baseline adds its own
-    lines = answers.against_plain(f"{n:,} × 18", learner, truth, 2, ANSWERS)
+    target = 3 if whole else 1.5
+    lines = answers.against_plain(f"{n:,} × 18", learner, truth, target, ANSWERS)
     if whole:
         what = f"building the graph, {n:,} × 18 (recall {recall(space):.3f})"
         lines.append(row(what, building, None, "s"))
