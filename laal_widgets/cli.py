@@ -6,6 +6,7 @@ import json
 import os
 import re
 import signal
+import sqlite3
 import subprocess
 import sys
 import warnings
@@ -21,10 +22,10 @@ from laal_widgets.data.features.tables import checked_id, embeddable
 from laal_widgets.data.names import loose, resolve
 from laal_widgets.data.read.opening import open_table
 from laal_widgets.data.read.source import Source
+from laal_widgets.demo import lessons
 from laal_widgets.learner.target.attempts import checked_share
 from laal_widgets.learner.team.teamwork import checked_name
 
-FIRST_LESSON = "01-xor.ipynb"
 CELL_COLUMNS = 100
 
 
@@ -122,30 +123,25 @@ def _share(text: str) -> float:
         ) from None
 
 
-def _lessons() -> list[Path]:
-    package = Path(__file__).parent
-    # A wheel has them inside the package, a checkout beside it.
-    for folder in (package / "notebooks", package.parent / "notebooks"):
-        if (folder / FIRST_LESSON).is_file():
-            return sorted(folder.glob("*.ipynb"))
-    raise ValueError("This installation has no lesson notebooks. Install laal-widgets again.")
-
-
 def _copy_lessons(folder: Path) -> Path:
     if folder.is_file():
         raise ValueError(f"{folder} is a file. Name a folder for the notebooks.")
-    lessons = _lessons()
+    shipped = lessons.shipped()
     folder.mkdir(parents=True, exist_ok=True)
-    for lesson in lessons:
+    for lesson in shipped:
         copy = folder / lesson.name
         _say(f"Wrote {copy}" if _create(copy, lesson.read_bytes()) else f"Kept {copy} as it is")
-    return folder / FIRST_LESSON
+    try:
+        lessons.trust(folder / lesson.name for lesson in shipped)
+    except (OSError, sqlite3.Error) as error:
+        _say(f"Jupyter couldn't be told to trust them ({error}). Use File → Trust Notebook.")
+    return folder / lessons.FIRST
 
 
 def _write_site(folder: Path) -> None:
     from laal_widgets.site import write_site
 
-    for file in write_site(folder, _lessons()):
+    for file in write_site(folder, lessons.shipped()):
         _say(f"Wrote {file}")
 
 
@@ -307,6 +303,9 @@ def _open(notebook: Path, lab_options: Sequence[str]) -> NoReturn:
     notebook = notebook.absolute()
     command = [sys.executable, "-m", "jupyterlab", str(notebook), *lab_options]
     command.append(f"--ServerApp.root_dir={notebook.parent}")
+    # Defaults that keep JupyterLab's question about news off the widget. A user's choice wins.
+    folders = str(Path(lessons.__file__).parent), os.environ.get("JUPYTER_CONFIG_PATH")
+    os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join(filter(None, folders))
     if sys.platform == "win32":
         signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl+C is JupyterLab's to handle
         sys.exit(subprocess.call(command))

@@ -3,9 +3,13 @@
 Each lesson is run, and saved with its outputs. A picture shows the widget as its cell left it, and
 a later cell that changes the widget gets a picture of its own, unless it is tagged "no-picture".
 Code under "pose" in a cell's metadata, such as `w.session.run(12)`, runs before its picture.
+
+It also records the lessons' digests, by which `laal-widgets demo` trusts them. After a change of
+prose alone, `--digests` does only that.
 """
 
 import copy
+import json
 import re
 import sys
 import tempfile
@@ -15,7 +19,8 @@ from typing import Any
 import nbformat
 from nbclient import NotebookClient
 
-LESSONS = Path(__file__).resolve().parent.parent / "notebooks"
+from laal_widgets.demo import lessons
+
 WIDGET = "application/vnd.jupyter.widget-view+json"
 MARK = re.compile(r' data-laal-picture="\w+"')
 
@@ -78,7 +83,14 @@ def illustrate(path: Path) -> int:
     return sum(is_picture(output) for cell in cells for output in cell.outputs)
 
 
+def record_digests() -> None:
+    digests = {path.name: lessons.digest(path.read_bytes()) for path in lessons.shipped()}
+    lessons.DIGESTS.write_text(json.dumps(digests, indent=2) + "\n", newline="\n")
+
+
 if __name__ == "__main__":
-    for lesson in [*map(Path, sys.argv[1:])] or sorted(LESSONS.glob("*.ipynb")):
-        count = illustrate(lesson)
-        print(f"{lesson.name}: {count} pictures, {lesson.stat().st_size / 1000:,.0f} kB")
+    if sys.argv[1:] != ["--digests"]:
+        for lesson in [*map(Path, sys.argv[1:])] or lessons.shipped():
+            count = illustrate(lesson)
+            print(f"{lesson.name}: {count} pictures, {lesson.stat().st_size / 1000:,.0f} kB")
+    record_digests()

@@ -3,6 +3,7 @@ import gzip
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import time
@@ -11,11 +12,13 @@ from pathlib import Path
 
 import nbformat
 import pytest
+from nbformat.sign import NotebookNotary
 from PIL import Image
 
 import laal_widgets as lw
 from laal_widgets.cli import main
 from laal_widgets.data.features.embedding import models
+from laal_widgets.demo import lessons
 
 LESSONS = Path(__file__).parent.parent / "notebooks"
 TICKETS = "id,Body\n1,wrong bill\n2,bill too high\n3,lost password\n4,new password\n"
@@ -24,6 +27,7 @@ TICKETS = "id,Body\n1,wrong bill\n2,bill too high\n3,lost password\n4,new passwo
 @pytest.fixture(autouse=True)
 def tickets(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("JUPYTER_DATA_DIR", str(tmp_path / "jupyter"))
     Path("tickets.csv").write_text(TICKETS)
     monkeypatch.setattr(models, "is_installed", lambda: False)
 
@@ -61,6 +65,24 @@ def test_demo_copies_every_lesson_and_keeps_edited_ones(capsys):
     assert main(["demo", "laal-demo", "--no-open"]) == 0
     assert Path("laal-demo/01-xor.ipynb").read_text() == "mine"
     assert "Kept" in capsys.readouterr().out
+
+
+def test_demo_trusts_the_lessons_as_they_are_shipped_and_nothing_else(monkeypatch):
+    def trusted():
+        notary = NotebookNotary()
+        paths = sorted(Path("clone").iterdir())
+        found = [p.name for p in paths if notary.check_signature(nbformat.read(p, as_version=4))]
+        notary.store.close()
+        return found
+
+    first, second, *others = sorted(shutil.copytree(LESSONS, Path("clone")).glob("*.ipynb"))
+    forged = first.read_bytes().replace(b"<img ", b"<img onload=alert(1) ")
+    for path in (first, Path("clone/07-a-stranger.ipynb")):
+        path.write_bytes(forged)
+    second.write_bytes(second.read_bytes().replace(b"\n", b"\r\n"))
+    monkeypatch.setattr(lessons, "shipped", lambda: sorted(Path("clone").glob("*.ipynb")))
+    assert main(["demo", "clone", "--no-open"]) == 0
+    assert trusted() == [path.name for path in (second, *others)], "run scripts/illustrate.py"
 
 
 def test_demo_refuses_a_file_as_its_folder(capsys):

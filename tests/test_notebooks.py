@@ -6,6 +6,8 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
+from laal_widgets.demo import lessons
+
 FOLDER = Path(__file__).parent.parent / "notebooks"
 
 CLAIMS = {
@@ -51,6 +53,7 @@ def test_a_lesson_runs_and_its_claims_hold(path, tmp_path):
     notebook = nbformat.read(path, as_version=4)
     saved = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     assert any("image/png" in o.get("data", {}) for o in saved), "run scripts/illustrate.py"
+    assert lessons.digest(path.read_bytes()) in lessons.DIGESTS.read_text(), "run it again"
     notebook.cells.append(nbformat.v4.new_code_cell(CLAIMS[path.stem]))
     NotebookClient(notebook, timeout=300, startup_timeout=180).execute(cwd=tmp_path)
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]

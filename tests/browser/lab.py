@@ -96,9 +96,13 @@ def free_port():
 
 
 class Lab:
-    """A JupyterLab server on `folder` that reads none of the user's own configuration."""
+    """A JupyterLab server on `folder` that reads none of the user's own configuration.
 
-    def __init__(self, browser, folder):
+    With `demo`, `laal-widgets demo` starts it, and it has the settings that a newcomer has.
+    """
+
+    def __init__(self, browser, folder, demo=False):
+        self._demo = demo
         self.browser = browser
         self.folder = Path(folder).resolve()
         self._private = self.folder / ".jupyter-private"
@@ -112,12 +116,13 @@ class Lab:
 
     def __exit__(self, *exception):
         try:
-            close_notebooks()
+            close_notebooks(self.folder)
         finally:
             self.stop()
 
     def start(self):
-        for plugin, values in LAB_SETTINGS.items():
+        self._private.mkdir(exist_ok=True)
+        for plugin, values in () if self._demo else LAB_SETTINGS.items():
             path = self._private / "settings" / f"{plugin}.jupyterlab-settings"
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(json.dumps(values))
@@ -142,9 +147,10 @@ class Lab:
             "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
             "--LabApp.extension_manager=readonly",
         ]
+        program = ["laal_widgets.cli", "demo", ".", "--"] if self._demo else ["jupyterlab"]
         with (self._private / "server.log").open("w") as log:
             self._server = subprocess.Popen(
-                [sys.executable, "-m", "jupyterlab", *options],
+                [sys.executable, "-m", *program, *options],
                 cwd=self.folder,
                 env=os.environ | private,
                 stdin=subprocess.DEVNULL,
@@ -199,9 +205,10 @@ class Lab:
         return notebook
 
 
-def close_notebooks():
-    while OPEN_NOTEBOOKS:
-        OPEN_NOTEBOOKS.pop().close()
+def close_notebooks(folder=None):
+    for notebook in [one for one in OPEN_NOTEBOOKS if folder in (None, one.path.parent)]:
+        OPEN_NOTEBOOKS.remove(notebook)
+        notebook.close()
 
 
 class Notebook:
@@ -278,9 +285,12 @@ class Notebook:
         self.page.evaluate(f"async () => {{ await {PANEL}.sessionContext.restartKernel(); }}")
         self.wait_until_ready()
 
+    def save(self):
+        self.page.evaluate(f"{PANEL}.context.save()")
+
     def reload(self):
         """Save, so that the outputs come back, and reload the page. The kernel lives on."""
-        self.page.evaluate(f"{PANEL}.context.save()")
+        self.save()
         self.page.goto(self._address_of_file())
         self.wait_until_ready()
 

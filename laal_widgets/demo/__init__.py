@@ -1,0 +1,1 @@
+"""What `laal-widgets demo` needs: the lessons, and JupyterLab's settings for a first screen."""
