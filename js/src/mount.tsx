@@ -7,8 +7,9 @@ import type { Options } from "./link/protocol";
 import { type Ui, type Widget, WidgetContext } from "./state/hooks";
 import { Store } from "./state/store";
 import { watchTheme } from "./state/theme";
+import { keepFocus } from "./typing/focus";
+import { listenForKeys } from "./typing/keys";
 import { Contents } from "./views/Contents";
-import { listenForKeys } from "./views/keys";
 
 export interface Mounted {
   setPanels(panels: OwnPanel[]): void;
@@ -58,55 +59,27 @@ export function mount(host: HTMLElement, link: Link, options: Options, css: stri
   function draw() {
     due = false;
     if (removed) return;
-    const [widget, focused] = [current(), root.matches(":focus-within")];
+    const widget = current();
     Object.assign(root.dataset, { theme: ui.theme, view: ui.view });
-    render(
-      widget ? (
-        <WidgetContext.Provider value={widget}>
-          <Contents />
-        </WidgetContext.Provider>
-      ) : (
-        <p class="lw-idle">
-          {store.shared.error ??
-            "Waiting for the kernel… If it was restarted, run this cell again."}
-        </p>
-      ),
-      root,
+    const contents = widget ? (
+      <WidgetContext.Provider value={widget}>
+        <Contents />
+      </WidgetContext.Provider>
+    ) : (
+      <p class="lw-idle">
+        {store.shared.error ?? "Waiting for the kernel… If it was restarted, run this cell again."}
+      </p>
     );
-    if (focused) keepFocus();
+    keepingFocus(() => render(contents, root));
   }
 
-  /** If the focused control has gone or been disabled, the next key must not reach the notebook. */
-  function keepFocus() {
-    if (!root.matches(":focus, :has(:focus:not(:disabled))")) root.focus({ preventScroll: true });
-  }
-
-  // Chromium reports this before it removes a focused control, also when a part redraws itself.
-  root.addEventListener("focusout", ({ target, relatedTarget }) => {
-    if (!relatedTarget)
-      queueMicrotask(() => (target as Node).isConnected || removed || keepFocus());
-  });
+  const keepingFocus = keepFocus(root, store.typing);
   root.addEventListener("pointerdown", ({ target }) => {
     if (ui.menu && !(target as Element).closest(".lw-corner")) setUi({ menu: false });
   });
-  // A closed menu would take the letters and digits that are meant for the widget.
-  root.addEventListener("change", ({ target }) => {
-    const menu = target as Element;
-    if (menu.matches("select:not(.lw-own *)") && !menu.hasAttribute("data-by-keys")) {
-      root.focus({ preventScroll: true });
-    }
-  });
-  for (const [kind, byKeys] of [
-    ["keydown", true],
-    ["pointerdown", false],
-  ] as const) {
-    root.addEventListener(kind, ({ target }) => {
-      if (target instanceof HTMLSelectElement) target.toggleAttribute("data-by-keys", byKeys);
-    });
-  }
   const stopKeys = listenForKeys(root, current);
   const stopTheme = watchTheme(host, (theme) => setUi({ theme }));
-  const leave = store.join(link, redraw);
+  const leave = store.join({ link, part: options.part, root, redraw });
   return {
     setPanels: (panels) => setUi({ panels }),
     remove() {
@@ -114,8 +87,8 @@ export function mount(host: HTMLElement, link: Link, options: Options, css: stri
       stopKeys();
       stopTheme();
       if (!leave()) stores.delete(options.session);
-      render(null, root);
       root.remove();
+      render(null, root);
       style.remove();
     },
   };

@@ -4,7 +4,7 @@ import type { Request } from "./link/client";
 import type { Card, Constants, Message, Status } from "./link/protocol";
 import { Store } from "./state/store";
 
-export const card = (row: number) => ({ row }) as Card;
+export const card = (row: number) => ({ row, answer: null, likely: [] as number[] }) as Card;
 
 export const status = (row: number | null, track: object = {}) =>
   ({
@@ -14,8 +14,8 @@ export const status = (row: number | null, track: object = {}) =>
     steps: "",
     card: row === null ? null : card(row),
     selected: null,
-    tracks: [{ id: 1, role: "plain", ...track }],
-  }) as Status;
+    tracks: [{ id: 1, role: "plain", classes: [], ...track }],
+  }) as unknown as Status;
 
 export function connected() {
   const [store, sent] = [new Store(), [] as Request[]];
@@ -27,7 +27,8 @@ export function connected() {
   const tell = (message: Partial<Message>) => receive(message);
   const confirm = ({ id }: Request, message: Partial<Message> = {}, result: unknown = null) =>
     tell({ ...message, reply: { id, result, error: null } });
-  store.join({ send: (request) => sent.push(request), listen }, () => {});
+  const link = { send: (request: Request) => sent.push(request), listen };
+  store.join({ link, part: "view", redraw() {} });
   confirm(sent.splice(0)[0], { status: status(1), constants: {} as Constants });
   return { store, sent, tell, confirm };
 }

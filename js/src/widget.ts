@@ -1,6 +1,7 @@
 /** The bundle's entrances: `show` for a widget with a kernel, and `mount` for an exported page. */
 
 import { kernelLink, type Model, ownPanels, rerunInMarimo } from "./link/kernel";
+import { keepPicturesCurrent } from "./link/picture";
 import type { Options } from "./link/protocol";
 import { mount } from "./mount";
 import "./styles/base.css";
@@ -18,7 +19,11 @@ export function show(model: Model, el: HTMLElement, css: string): () => void {
   model.on("change:_panels", takePanels);
   takePanels();
   rerunInMarimo(model);
-  return mounted.remove;
+  const stopPictures = keepPicturesCurrent(model.widget_manager);
+  return () => {
+    stopPictures();
+    mounted.remove();
+  };
 }
 
 export { mount };

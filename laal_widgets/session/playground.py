@@ -43,7 +43,7 @@ PRESETS = {
     ),
     "moons": Preset("Two moons", "The graph does most of the work.", "moons", 800),
     "rings": Preset("Rings", "A label travels along a ring, but only t steps.", "rings", 1500),
-    "spiral": Preset("Spiral", "Add noise until labels jump between the arms.", "spiral", 1500),
+    "spiral": Preset("Spiral", "Only the graph can tell the arms apart.", "spiral", 1500),
     "pocket": Preset(
         "Trap: hidden pocket", "An island lies in the left half. Who finds it?", "pocket", 2000
     ),

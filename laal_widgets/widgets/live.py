@@ -35,7 +35,7 @@ RECORDED_STEPS, RECORDED_SHADES, MOST_SHADES = 100, 700_000, 30_000_000
 COMPUTED, REPLAYED = ("laal", "random"), ("ams",)
 NEED_A_KERNEL = (
     *("answers", "find", "batch", "classes", "audit", "data", "export", "sigma"),
-    *("setup", "draw", "label", "save"),
+    *("setup", "draw", "label", "save", "target", "team"),
 )
 INSTEAD = "Leave out live=True for a page that replays the run."
 

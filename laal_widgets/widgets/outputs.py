@@ -22,7 +22,10 @@ from laal_widgets.session.worker import Job, Worker
 from laal_widgets.widgets.portrait import Portrait
 
 PAUSE_SECONDS = 2.0
-WITHOUT_JUPYTER = "laal-widgets {}: run this cell in Jupyter to use it."
+WITHOUT_JUPYTER = (
+    "laal-widgets {}: run this cell in Jupyter to use it. If it was in use a moment ago, trust the "
+    "notebook instead, which keeps the run."
+)
 
 _log = logging.getLogger(__name__)
 _portraits: dict[Widget, Portrait] = {}
@@ -38,6 +41,8 @@ class PictureOutput:
         self._due = self._drawn = 0.0
         """When the newest change may be drawn, and the same for the last one that was."""
         self._newest: dict[str, str] = {}
+        self._mark = {"laal_picture": self._id}
+        """By it js/src/link/picture.ts finds the output after a reload."""
         self._watched = False
         self._inside.state.listeners.append(self._on_change)
 
@@ -45,7 +50,7 @@ class PictureOutput:
         self._watched = _is_watched()
         blank = {"text/html": f"<span {self._portrait.mark}></span>", "text/plain": ""}
         # This also updates the widget's earlier outputs, which mustn't go blank meanwhile.
-        display(self._newest or blank, raw=True, display_id=self._id)
+        display(self._newest or blank, raw=True, metadata=self._mark, display_id=self._id)
         self._on_change("session")
 
     def finish(self) -> None:
@@ -90,7 +95,7 @@ class PictureOutput:
     def _publish(self, output: dict[str, str]) -> None:
         if output and output != self._newest:
             self._newest = output
-            display(output, raw=True, display_id=self._id, update=True)
+            display(output, raw=True, metadata=self._mark, display_id=self._id, update=True)
 
 
 def register(widget: Widget, portrait: Portrait) -> None:

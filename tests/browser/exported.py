@@ -33,9 +33,9 @@ def do_lesson_1(page, by_touch=False):
     point(*first.ring_centre())
     first.choice(str(truth[row]), within=".lw-popover").click()
     first.expect_answers(1)
-    first.press(str(truth[first.asked_row()]))
+    first.press(str(truth[first.read_card()]))
     first.expect_answers(2)
-    row = first.asked_row()
+    row = first.read_card()
     first.button("Skip").click()
     assert first.asked_row() != row
     first.button("Undo").click()

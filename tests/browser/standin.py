@@ -19,6 +19,9 @@ expect.set_options(timeout=PATIENCE_MILLISECONDS)
 # Longer than the page waits before it looks up a chart.
 QUIET_MILLISECONDS = 200
 
+# Longer than a card must be on screen before it takes an answer (js/src/typing/machine.ts).
+GLANCE_MILLISECONDS = 220
+
 HOST = """async (source) => {
     const address = URL.createObjectURL(new Blob([source], {type: "text/javascript"}));
     const { render } = (await import(address)).default;
@@ -104,6 +107,12 @@ class View:
 
     def asked_row(self):
         return int(self.root.locator("[data-row][data-spent=false]").get_attribute("data-row"))
+
+    def read_card(self):
+        """The row on the card, once a person could have read it."""
+        row = self.asked_row()
+        self.page.wait_for_timeout(GLANCE_MILLISECONDS)
+        return row
 
     def ring_centre(self):
         self.settle()

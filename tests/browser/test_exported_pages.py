@@ -84,7 +84,9 @@ def test_captions_stay_text_and_a_link_brings_the_run_back(export, visit):
     page = view.page
     assert page.title() == page.locator("h1").inner_text() == "<b>$title</b>"
     expect(page.locator(".captions p:visible")).to_have_text(f"Step 0 {captions[0]}")
-    view.press("1", "s", "n", "n", "n", "[")
+    view.press("1")
+    view.read_card()
+    view.press("s", "n", "n", "n", "[")
     view.expect_step("3 of 4")
     expect(page.locator(".captions p:visible")).to_have_text(f"Step 3 {captions[3]}")
     page.get_by_role("button", name="Copy a link").click()
@@ -115,7 +117,7 @@ def test_ams_is_replayed_while_the_answers_match(export, monkeypatch):
     view.expect_step(2)
     expect(view.root.locator(".lw-strategy").last).to_have_text("AMS, repaired (replayed)")
     expect(view.part("sigma")).to_contain_text("published")
-    view.press(str(1 - Y[view.asked_row()]))
+    view.press(str(1 - Y[view.read_card()]))
     expect(view.part("map")).to_have_count(1)
     expect(view.root.locator(".lw-banner")).to_contain_text("depart from it after step 2")
     view.press("u")

@@ -24,6 +24,14 @@ def endless(problem, belief):
     return belief.evidence
 """
 
+WIDE = """\
+import numpy as np, pandas as pd, laal_widgets as lw
+table = pd.DataFrame(np.random.default_rng(0).random((60, 166))).add_prefix("column ")
+table["body"] = [f"ticket {row} " + "goes on and on " * 99 for row in range(60)]
+points = table.to_numpy()[:, :2].astype(float)
+wide = lw.explore(table, text="body", features=points, classes=["refund", "exchange"])
+"""
+
 ANSWERS = "w.learner.history[['row', 'label']].values"
 
 
@@ -131,6 +139,32 @@ def test_running_the_cell_again_leaves_one_live_widget(notebook, view):
     )
 
 
+def test_a_lasso_takes_the_keys_and_the_last_column_of_a_wide_row_is_in_reach(lab):
+    cells = [WIDE, "wide", "untouched = 1"]
+    notebook = lab.new_notebook(cells)
+    notebook.run_all()
+    view, page = View(notebook.widget()), notebook.page
+    notebook.cell(0).locator(".jp-InputPrompt").click()
+    corners = [view.on_map(*at) for at in ((0.1, 0.1), (0.7, 0.1), (0.7, 0.9), (0.1, 0.9))]
+    page.keyboard.down("Shift")
+    view.drag(corners)
+    page.keyboard.up("Shift")
+    page.keyboard.type("exch")
+    expect(view.root.locator(".lw-choice .lw-name")).to_have_text(["exchange", "New class “exch”"])
+    expect(view.part("card")).to_contain_text("unanswered rows")
+    assert notebook.sources() == cells
+
+    view.press("Escape", "Escape")
+    for place in ("[data-part=card]", ".lw-grid li"):
+        item = view.root.locator(f"{place} .lw-item").first
+        last = item.locator("dt", has_text="column 165")
+        item.hover()
+        expect(last).not_to_be_in_viewport()
+        page.mouse.wheel(0, 100_000)
+        expect(last).to_be_in_viewport(ratio=1)
+        view.button("Batch").click()
+
+
 def test_label_restart_resume_and_export_inside_a_box(lab):
     words = ["card charged twice", "cannot log in", "parcel is late"]
     tickets = pd.DataFrame({"body": [f"{words[i % 3]} on day {i}" for i in range(45)]})
@@ -153,9 +187,10 @@ def test_label_restart_resume_and_export_inside_a_box(lab):
     following, picture = view.asked_row(), view.root.locator(".lw-progress").inner_text()
 
     notebook.restart_kernel()
+    expect(view.root.get_by_role("alert")).to_contain_text("this widget has stopped")
     view.press("1")
-    expect(view.root.get_by_role("alert")).to_contain_text("Disconnected")
-    expect(view.root.get_by_role("alert")).to_contain_text("hasn't confirmed")
+    expect(view.part("card")).to_contain_text("Not recorded: the kernel has gone")
+    expect(view.part("card")).to_have_attribute("data-row", str(following))
     expect(view.root.locator(".lw-save")).to_have_text("disconnected")
 
     notebook.run(0)

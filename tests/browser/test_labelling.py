@@ -53,9 +53,9 @@ def test_every_key_counts_for_the_row_on_screen_while_the_kernel_is_busy(show):
     view, shown = show(explorer()), []
     view.alive = False
     for key in "121":
-        shown.append(view.asked_row())
+        shown.append(view.read_card())
         view.press(key)
-    shown.append(view.asked_row())
+    shown.append(view.read_card())
     view.press("2", "Alt+u")
     view.alive = True
     view.expect_answers(3)

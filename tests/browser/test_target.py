@@ -33,7 +33,7 @@ def test_a_target_is_set_proven_and_reported(show):
     while not learner.certificate:
         view.alive = False  # the cards that were sent ahead have to do
         for _ in range(2):
-            shown.append(view.asked_row())
+            shown.append(view.read_card())
             view.press(str(TRUTH[shown[-1]] + 1))
         view.alive = True
         view.expect_answers(len(shown))

@@ -53,7 +53,7 @@ def test_a_view_is_whole_and_stays_still_as_answers_come(notebook, place):
     view.settle()
     before = view.root.evaluate(BOXES)
     for _ in range(3):
-        row = view.asked_row()
+        row = view.read_card()
         view.press("Enter")
         expect(view.part("card")).not_to_have_attribute("data-row", str(row))
     view.settle()

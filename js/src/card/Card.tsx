@@ -9,7 +9,7 @@ import { Finish } from "../target/Finish";
 import { ClassPicker } from "./ClassPicker";
 import { Opinions } from "./Opinions";
 import { ClassName, EntryLine, ItemView } from "./pieces";
-import { Back, cardAttributes, GAME, idleText, Past, reasonOf } from "./wording";
+import { Back, cardAttributes, GAME, idleText, Past, Remark, reasonOf } from "./wording";
 
 export function Card() {
   const widget = useWidget();
@@ -22,7 +22,10 @@ export function Card() {
   const neighbours = store.selection.length ? [] : (card?.neighbours ?? []);
   return (
     <section class="lw-card" {...cardAttributes(widget)}>
-      <div class="lw-subject">{subject}</div>
+      <div class="lw-subject">
+        {subject}
+        <Remark />
+      </div>
       {canAnswer(status) && !(status.finished && !card) && <ClassPicker shape="grid" />}
       {status.has_items && !status.replay && !(status.finished && !card) && (
         <div class="lw-similar">

@@ -6,7 +6,7 @@ import { canAnswer, inGame } from "../state/status";
 import { Truth } from "./Card";
 import { ClassPicker } from "./ClassPicker";
 import { ClassName, ItemView } from "./pieces";
-import { Back, cardAttributes, GAME, idleText, Past, reasonOf } from "./wording";
+import { Back, cardAttributes, GAME, idleText, Past, Remark, reasonOf } from "./wording";
 
 const LONG_HEADLINE = 56;
 
@@ -54,6 +54,7 @@ export function CardLine() {
             <span class="lw-name lw-sharing">{more || status.sharing}</span>
           )}
         </p>
+        <Remark />
       </div>
       {withItem && card?.item && <ItemView key={card.row} item={card.item} />}
       {canAnswer(status) && <ClassPicker shape="line" />}

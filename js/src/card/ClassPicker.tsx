@@ -2,8 +2,8 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { isSecondClick } from "../controls";
 import type { ClassInfo } from "../link/protocol";
 import { useWidget, type Widget } from "../state/hooks";
-import { leadOf } from "../state/status";
-import { choicesFor, classKeys, hasMany } from "./classKeys";
+import { allKeys, classKeys, hasMany } from "../typing/classKeys";
+import { choiceOf } from "../typing/machine";
 import { Swatch } from "./pieces";
 
 const POPOVER_CLASSES = 6;
@@ -14,33 +14,34 @@ const DEFINED_CLASSES = 6;
 export const lettersType = ({ status, ui }: Widget): boolean =>
   !status.replay && (ui.view === "label" || status.open_classes);
 
+export const offersTruth = ({ store: { card }, shows }: Widget): boolean =>
+  !!card?.bare && card.truth !== null && shows("truth");
+
 /** The class that Enter gives: a toy's truth, or else the likeliest. */
-export function offered({ store, shows }: Widget): number | undefined {
-  const { card } = store;
-  if (!card || store.selection.length) return undefined;
-  return card.bare && card.truth !== null && shows("truth") ? card.truth : card.likely[0];
+export function offered(widget: Widget): number | undefined {
+  const { card, selection } = widget.store;
+  if (!card || selection.length) return undefined;
+  return (offersTruth(widget) ? card.truth : card.likely[0]) ?? undefined;
 }
 
-/** A button a class, which typing narrows. */
+/** A button a class, which typing narrows. What a key does is decided in typing/machine.ts. */
 export function ClassPicker({ shape }: { shape: "grid" | "line" | "popover" }) {
   const widget = useWidget();
-  const { store, status, ui, setUi, root } = widget;
-  const { classes } = leadOf(status);
-  const [typed, setTyped] = useState("");
-  const [cursor, setCursor] = useState(0);
+  const { store, ui, setUi, root } = widget;
+  const { classes, typing } = store;
   const [pointed, setPointed] = useState<number | null>(null);
   const input = useRef<HTMLInputElement>(null);
   const list = useRef<HTMLDivElement>(null);
   const card = store.selection.length ? null : store.card;
-  const keys = new Map([...classKeys(classes)].map(([key, id]) => [id, key]));
-  const searching = shape !== "popover" && (lettersType(widget) || hasMany(classes) || ui.typing);
+  const instant = classKeys(classes);
+  const keys = new Map([...allKeys(classes)].map(([key, id]) => [id, key]));
+  const searching =
+    shape !== "popover" && (lettersType(widget) || hasMany(classes) || ui.typing || !!typing.text);
 
-  let choices = choicesFor(classes, card?.likely ?? [], typed);
+  let { choices } = typing;
   if (hasMany(classes) && shape === "popover") choices = choices.slice(0, POPOVER_CLASSES);
-  // Enter must not pick a class that neither the person nor the model has pointed to.
-  const wanted = offered(widget);
-  const start = typed.trim() ? 0 : choices.findIndex((one) => (one as ClassInfo).id === wanted);
-  const active = Math.min(start + cursor, choices.length - 1);
+  const marked = typing.marked(offered(widget));
+  const active = choices.findIndex((choice) => choiceOf(choice) === marked);
   // A few classes each show their definition. More share one place, for the class pointed at.
   const defined = shape === "grid" && classes.some((info) => info.definition);
   const inline = defined && classes.length <= DEFINED_CLASSES;
@@ -51,7 +52,6 @@ export function ClassPicker({ shape }: { shape: "grid" | "line" | "popover" }) {
   useLayoutEffect(() => {
     if (ui.typing) input.current?.focus();
   }, [ui.typing]);
-  useLayoutEffect(() => setCursor(0), [card?.row, typed]);
   useLayoutEffect(() => {
     const [box, option] = [list.current, list.current?.children[Math.max(active, 0)]];
     if (box && option instanceof HTMLElement) {
@@ -59,21 +59,11 @@ export function ClassPicker({ shape }: { shape: "grid" | "line" | "popover" }) {
     }
   }, [active, card?.row]);
 
-  function pick(choice: ClassInfo | string) {
-    store.answer(typeof choice === "string" ? choice : choice.id);
-    setTyped("");
+  function pick(choice: ClassInfo | string, event: MouseEvent) {
+    if (isSecondClick(event)) return;
+    typing.choose(choiceOf(choice), event.timeStamp);
     setUi({ typing: false, picker: null });
     root.focus({ preventScroll: true });
-  }
-
-  function onKeyDown(event: KeyboardEvent) {
-    if (event.isComposing) return;
-    if (event.key === "ArrowDown") setCursor(Math.min(cursor + 1, choices.length - 1 - start));
-    else if (event.key === "ArrowUp") setCursor(Math.max(cursor - 1, -Math.max(start, 0)));
-    else if (event.key === "Escape") setTyped("");
-    else if (event.key !== "Enter" || event.shiftKey) return;
-    else if (active >= 0 && !event.repeat) pick(choices[active]);
-    event.preventDefault();
   }
 
   return (
@@ -87,9 +77,8 @@ export function ClassPicker({ shape }: { shape: "grid" | "line" | "popover" }) {
           placeholder={placeholder(shape, classes.length)}
           autocomplete="off"
           spellcheck={false}
-          value={typed}
-          onInput={(event) => setTyped(event.currentTarget.value)}
-          onKeyDown={onKeyDown}
+          value={typing.text}
+          onInput={(event) => typing.edit(event.currentTarget.value, event.timeStamp)}
         />
       )}
       <div
@@ -110,11 +99,11 @@ export function ClassPicker({ shape }: { shape: "grid" | "line" | "popover" }) {
               onPointerLeave={() => setPointed(null)}
               data-active={place === active}
               aria-pressed={!!info && info.id === card?.answer}
-              onClick={(event) => isSecondClick(event) || pick(choice)}
+              onClick={(event) => pick(choice, event)}
             >
               {info && <Swatch id={info.id} />}
               <span class="lw-name">{info ? info.name : `New class “${choice}”`}</span>
-              {key && key !== info.name && <kbd>{key}</kbd>}
+              {key && key !== info.name && <kbd>{instant.has(key) ? key : `${key} ↵`}</kbd>}
               <kbd class="lw-enter">↵</kbd>
               {inline && info?.definition && <span class="lw-definition">{info.definition}</span>}
             </button>

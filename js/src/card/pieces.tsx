@@ -6,7 +6,6 @@ import { useMemo } from "preact/hooks";
 import type { Entry, Item, TrackStatus } from "../link/protocol";
 import { count } from "../state/format";
 import { useWidget } from "../state/hooks";
-import { classOf, leadOf } from "../state/status";
 import { classColour } from "../state/theme";
 
 const LONG_TEXT = 300;
@@ -18,8 +17,8 @@ export function Swatch({ id }: { id: number }) {
 
 /** One of a track's classes, by default the lead's. */
 export function ClassName({ id, track }: { id: number | null; track?: TrackStatus }) {
-  const { status } = useWidget();
-  const info = classOf(track ?? leadOf(status), id);
+  const { store } = useWidget();
+  const info = (track ?? store).classes.find((one) => one.id === id);
   if (!info) return <span class="lw-muted">{id === null ? "unreached" : "…"}</span>;
   return (
     <span class="lw-class" title={info.name}>
@@ -45,14 +44,15 @@ export function Thumbnail({ entry }: { entry: Entry }) {
 
 /** A row in a list. Clicking it brings the row to the card. */
 export function EntryLine({ entry, children }: { entry: Entry; children?: ComponentChildren }) {
-  const { store, status } = useWidget();
+  const { store, status, root } = useWidget();
+  function bring() {
+    if (status.blind) store.remark("No other row can be chosen during a blind check.");
+    else store.select(entry.row);
+    root.focus({ preventScroll: true }); // so that Enter answers it
+  }
   return (
     <li class="lw-entry" aria-current={status.selected?.row === entry.row}>
-      <button
-        type="button"
-        title={entry.summary}
-        onClick={() => status.blind || store.select(entry.row)}
-      >
+      <button type="button" title={entry.summary} onClick={bring}>
         <span class="lw-row">{count(entry.row)}</span>
         {entry.image ? (
           <Thumbnail entry={entry} />
@@ -110,7 +110,7 @@ interface ClassSelectProps {
 }
 
 export function ClassSelect({ label, value, none, order = [], onChoose }: ClassSelectProps) {
-  const { classes } = leadOf(useWidget().status);
+  const { classes } = useWidget().store;
   const ordered = classes.toSorted((one, other) => order.indexOf(one.id) - order.indexOf(other.id));
   return (
     <select

@@ -36,8 +36,23 @@ export function cardAttributes({ store, status }: Widget) {
     "data-row": card?.row,
     "data-blind": card?.blind,
     "data-exact": card?.exact,
-    "data-spent": store.desk.isStale(status),
+    "data-spent": store.desk.isStale(status) || store.shared.gone,
   };
+}
+
+/** Why a key did nothing. It lies over the card, so that nothing moves. */
+export function Remark() {
+  const { remark } = useWidget().shared;
+  return (
+    <p class="lw-remark" role="status">
+      {remark && (
+        <span key={remark.times}>
+          {remark.text}
+          {remark.times > 1 && <b> × {remark.times}</b>}
+        </span>
+      )}
+    </p>
+  );
 }
 
 export function Back() {
@@ -57,7 +72,7 @@ export function Past() {
   return (
     <span class="lw-past">
       <span class="lw-name">
-        {status.past_branches ? "An answer here starts a branch." : "This is the past."}
+        {canAnswer(status) ? "An answer here starts a branch." : "This is the past."}
       </span>{" "}
       <button type="button" class="lw-link" onClick={() => store.change("seek", { step: null })}>
         Back to the present
@@ -72,8 +87,8 @@ export function Commands({ keys = true }: { keys?: boolean }) {
   if (status.replay) return null;
   const alt = lettersType(widget) ? "Alt+" : "";
   const skippable = !!store.card && !store.selection.length && canAnswer(status) && !inPast(status);
-  const commands: [string, string, boolean, () => void][] = [
-    ["Skip", "S", skippable, () => store.skip()],
+  const commands: [string, string, boolean, (event: MouseEvent) => void][] = [
+    ["Skip", "S", skippable, (event) => store.typing.skip(event.timeStamp)],
     ["Undo", "U", status.can_undo || store.saving > 0, () => store.undo()],
     ["Redo", "R", status.can_redo, () => store.edit("redo", {})],
   ];
@@ -87,7 +102,7 @@ export function Commands({ keys = true }: { keys?: boolean }) {
           title={`${title} (${alt}${key})`}
           disabled={!enabled}
           onClick={(event) => {
-            if (key !== "S" || !isSecondClick(event)) act();
+            if (key !== "S" || !isSecondClick(event)) act(event);
             widget.root.focus({ preventScroll: true });
           }}
         >

@@ -2,6 +2,7 @@ import type { ComponentChildren } from "preact";
 import { useRef } from "preact/hooks";
 import type { ChartLine, ChartSpec, TrackStatus } from "../link/protocol";
 import { useLookup, useSize, useWidget } from "../state/hooks";
+import { letterOf, titleOf } from "../state/status";
 import { tickText } from "./axes";
 import { Plot } from "./Plot";
 
@@ -14,14 +15,18 @@ interface ChartProps {
 
 // The map and the card come first, and answers in quick succession share one redrawing.
 const DELAY = { delay: 90 };
+/** These have a line for each map. */
+const OF_EVERYONE = ["accuracy", "reached", "flips"];
 
 export function Chart({ track, name, heading }: ChartProps) {
-  const { status, shared } = useWidget();
+  const { status, shared, ui } = useWidget();
   const box = useRef<HTMLDivElement>(null);
   const size = useSize(box);
   const found = useLookup("chart", status.blind ? null : { track: track.id, name }, DELAY);
   const spec = found?.name === name ? found : undefined;
   const title = track.charts.find((chart) => chart.name === name)?.title;
+  const isOfOne = status.tracks.length > 1 && !OF_EVERYONE.includes(name);
+  const whose = isOfOne && `${letterOf(status, track)}: ${titleOf(track)}`;
   const bars = spec?.lines.find((line) => line.style === "bars");
   const tried = shared.trial?.track === track.id ? shared.trial.value : undefined;
   const cursor = spec?.x_title === track.radius?.name ? (tried ?? track.radius?.value) : undefined;
@@ -30,6 +35,7 @@ export function Chart({ track, name, heading }: ChartProps) {
       <figcaption>
         {heading ?? <h4>{title}</h4>}
         <span class="lw-note" title={spec?.note}>
+          {whose && <b style={{ color: track.ink[ui.theme] }}>{whose}. </b>}
           {spec?.note}
         </span>
       </figcaption>

@@ -13,12 +13,14 @@ export type Request = {
 /** The way to a kernel, or to whatever stands in for one. */
 export interface Link {
   send(request: Request): void;
-  listen(receive: (message: Partial<Message>) => void): () => void;
+  /** `onGone` is called when the host says that the kernel has restarted, or is out of reach. */
+  listen(receive: (message: Partial<Message>) => void, onGone?: () => void): () => void;
 }
 
 export interface Listener {
   onMessage(message: Partial<Message>): void;
   onSilence(silent: boolean): void;
+  onGone(): void;
 }
 
 interface Waiting {
@@ -48,7 +50,8 @@ export class Client {
     for (const id of [...this.waiting.keys()]) this.settle({ id, result: null, error: null });
     this.watch();
     this.link = link;
-    this.stopListening = link?.listen((message) => this.receive(message)) ?? (() => {});
+    this.stopListening =
+      link?.listen((message) => this.receive(message), this.listener.onGone) ?? (() => {});
   }
 
   /** `settle` runs before the next message is read, so that no state is seen half changed. */

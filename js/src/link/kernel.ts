@@ -1,4 +1,5 @@
 import type { Link } from "./client";
+import type { NotebookManager } from "./picture";
 import type { Message } from "./protocol";
 import { unpack } from "./wire";
 
@@ -18,7 +19,7 @@ export interface Model {
   send(content: unknown): void;
   on(event: string, handler: Handler): void;
   off(event: string, handler: Handler): void;
-  widget_manager?: {
+  widget_manager?: NotebookManager & {
     get_model(id: string): Promise<unknown>;
     create_view?(model: unknown): Promise<ForeignView>;
   };
@@ -36,12 +37,16 @@ const TRAITS = ["step", "layer", "selected", "selection", "playing", "answers"];
 export function kernelLink(model: Model): Link {
   return {
     send: (request) => model.send(request),
-    listen(receive) {
+    listen(receive, onGone = () => {}) {
       const handler: Handler = (content, buffers = []) => {
         if (!("bundle" in (content as object))) receive(unpack(content, buffers) as Message);
       };
       model.on("msg:custom", handler);
-      return () => model.off("msg:custom", handler);
+      model.on("comm_live_update", onGone);
+      return () => {
+        model.off("msg:custom", handler);
+        model.off("comm_live_update", onGone);
+      };
     },
   };
 }

@@ -25,13 +25,14 @@ export function unpack(value: unknown, buffers: ArrayBufferView[]): unknown {
 }
 
 /** One bit a row, as base64: a region of a million rows stays far below the message limit. */
-export function packMask(flags: Uint8Array): string {
-  const bytes = new Uint8Array(Math.ceil(flags.length / 8));
-  flags.forEach((flag, row) => {
-    if (flag) bytes[row >> 3] |= 1 << (row & 7);
-  });
+export function packRows(rows: Uint32Array): string {
+  const bytes = new Uint8Array(rows.reduce((size, row) => Math.max(size, (row >> 3) + 1), 0));
+  for (const row of rows) bytes[row >> 3] |= 1 << (row & 7);
   return btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
 }
+
+export const flaggedRows = (flags: Uint8Array): Uint32Array =>
+  new Uint32Array(flags.length).map((_, row) => row).filter((row) => flags[row]);
 
 /** The rows in such a mask. */
 export function unpackMask(mask: string): Uint32Array {

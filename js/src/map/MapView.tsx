@@ -1,16 +1,16 @@
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { ClassPicker } from "../card/ClassPicker";
 import type { TrackStatus } from "../link/protocol";
-import { packMask } from "../link/wire";
+import { flaggedRows } from "../link/wire";
 import { useWidget } from "../state/hooks";
-import { canAnswer, inGame, leadOf } from "../state/status";
+import { canAnswer, inGame } from "../state/status";
 import { MapCanvas } from "./canvas";
 import { type Point, rowsInside } from "./geometry";
 import { MapButtons } from "./MapButtons";
 import { MapState } from "./MapState";
 import { anchors } from "./names";
 import { usePicture } from "./picture";
-import { beside, place } from "./placing";
+import { beside, dodge, place } from "./placing";
 import { Tooltip, TouchedValue } from "./Tooltip";
 
 const WAVE_MILLISECONDS = { teach: 900, label: 250, debug: 250 };
@@ -47,6 +47,7 @@ export function MapView({ track }: { track: TrackStatus }) {
     if (!canvas.current) return;
     const drawing = new MapCanvas(canvas.current, store.camera, (wave) => {
       place(ring.current, drawing.ring()?.at);
+      dodge(canvas.current?.parentElement?.querySelector(".lw-map-foot"), drawing.ring()?.at);
       if (store.card) beside(popover.current, drawing.locate(store.card.row));
       if (ticker.current) {
         ticker.current.textContent = wave
@@ -121,7 +122,7 @@ export function MapView({ track }: { track: TrackStatus }) {
     if (!drawing?.outline.length) return;
     const inside = rowsInside(layout.positions, drawing.projection, drawing.outline);
     drawing.outline = [];
-    store.change("select_rows", { mask: packMask(inside) });
+    store.selectRows(flaggedRows(inside));
     store.set({ lasso: false });
   }
 
@@ -130,7 +131,7 @@ export function MapView({ track }: { track: TrackStatus }) {
     ui.picker.row === card?.row &&
     !store.desk.isStale(status) &&
     canAnswer(status) &&
-    leadOf(status).classes.length > 0;
+    store.classes.length > 0;
   return (
     <div
       class="lw-map"

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { packMask, unpack } from "../link/wire";
+import { flaggedRows, packRows, unpack } from "../link/wire";
 import { stripes } from "../timeline/stripes";
 import { Camera } from "./camera";
 import { boundsOf, fit, pixelOf, rowNear, rowsInside, rowTowards } from "./geometry";
@@ -48,5 +48,5 @@ test("the timeline has a stripe for each run of steps", () => {
 test("buffers need no alignment, and a mask has a bit a row", () => {
   const bytes = new DataView(Uint8Array.of(9, 1, 1, 2, 0).buffer, 1);
   expect(unpack([{ $buffer: 0, type: "uint16" }], [bytes])).toEqual([Uint16Array.of(257, 2)]);
-  expect(atob(packMask(Uint8Array.of(1, 0, 1, 0, 0, 0, 0, 0, 1)))).toBe("\x05\x01");
+  expect(atob(packRows(flaggedRows(Uint8Array.of(1, 0, 1, 0, 0, 0, 0, 0, 1))))).toBe("\x05\x01");
 });

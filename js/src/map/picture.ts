@@ -4,6 +4,7 @@ import { useMemo } from "preact/hooks";
 import type { Edges, Legend, TrackStatus } from "../link/protocol";
 import { useLookup, useWidget } from "../state/hooks";
 import type { Painted } from "../state/shades";
+import { startsBordered } from "../state/status";
 
 export interface MapPicture {
   shades: Uint16Array;
@@ -31,7 +32,7 @@ export function usePicture(track: TrackStatus): MapPicture {
     },
   );
   const bordered =
-    shared.borders &&
+    (shared.borders ?? startsBordered(status)) &&
     status.has_truth &&
     shows("truth") &&
     layout.kind === "given" &&

@@ -82,6 +82,16 @@ export function useLookup<Name extends keyof Lookups>(
   return args ? result : undefined;
 }
 
+/** What is typed in a box of a tool: undefined until it is edited, and again once set to that. */
+export function useDraft(box: string): [string | undefined, (text: string | undefined) => void] {
+  const { store } = useWidget();
+  const write = (text: string | undefined) => {
+    const { [box]: _, ...others } = store.shared.texts;
+    store.set({ texts: text === undefined ? others : { ...others, [box]: text } });
+  };
+  return [store.shared.texts[box], write];
+}
+
 /** An element's size in pixels, and that of its type, which full screen enlarges. */
 export function useSize(element: RefObject<HTMLElement | null>) {
   const [size, setSize] = useState({ width: 0, height: 0, em: 13 });

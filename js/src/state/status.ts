@@ -17,6 +17,9 @@ export const canPlay = (status: Status): boolean =>
 export const canAnswer = (status: Status): boolean =>
   !status.replay && !inGame(status) && (!inPast(status) || status.past_branches);
 
+/** The true borders would give away where the hidden pocket is. */
+export const startsBordered = (status: Status): boolean => status.playground?.preset !== "pocket";
+
 export const classOf = (track: TrackStatus, id: number | null): ClassInfo | undefined =>
   track.classes.find((info) => info.id === id);
 

@@ -10,13 +10,18 @@ const PACES = [
   ["0", "fast"],
 ] as const;
 
-export function togglePlay({ store, status, shows }: Widget): void {
-  if (canPlay(status) && shows("play")) store.change("play", { playing: !status.playing });
+/** Returns false if there is nothing to play. */
+export function togglePlay({ store, status, shows }: Widget): boolean {
+  const able = canPlay(status) && shows("play");
+  if (able) store.change("play", { playing: !status.playing });
+  return able;
 }
 
-export function stepForward({ store, status, shows }: Widget): void {
+export function stepForward({ store, status, shows }: Widget): boolean {
   if (inPast(status)) store.change("seek_by", { steps: 1 });
   else if (canPlay(status) && shows("play") && !status.replay) store.simulate();
+  else return false;
+  return true;
 }
 
 /** Play, and a track of the steps, each in the grey of the reason that its row was asked. */

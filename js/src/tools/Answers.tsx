@@ -5,9 +5,9 @@ import { useEffect, useState } from "preact/hooks";
 import { ClassName, ClassSelect, EntryLine } from "../card/pieces";
 import { IconButton, isSecondClick, Segmented } from "../controls";
 import type { Listing } from "../link/protocol";
-import { packMask } from "../link/wire";
+import { flaggedRows } from "../link/wire";
 import { count, plural } from "../state/format";
-import { useLookup, useWidget } from "../state/hooks";
+import { useDraft, useLookup, useWidget } from "../state/hooks";
 import { classOf, leadOf } from "../state/status";
 
 interface Filter {
@@ -20,15 +20,20 @@ const NO_FILTER: Filter = { page: 0, text: "", only: null };
 const TYPING = { delay: 120 };
 
 /** A class that has been merged away filters nothing, and does again if that is undone. */
-function useFilter(): [Filter, (filter: Filter) => void] {
+function useFilter(box: string): [Filter, (filter: Filter) => void] {
   const [filter, setFilter] = useState(NO_FILTER);
+  const [text = "", setText] = useDraft(box);
   const known = classOf(leadOf(useWidget().status), filter.only);
-  return [known ? filter : { ...filter, only: null }, setFilter];
+  const change = (to: Filter) => {
+    setFilter(to);
+    setText(to.text);
+  };
+  return [{ ...filter, text, only: known ? filter.only : null }, change];
 }
 
 export function Answers() {
   const { store, status } = useWidget();
-  const [filter, setFilter] = useFilter();
+  const [filter, setFilter] = useFilter("answers");
   const [wantsDoubtful, setDoubtful] = useState(false);
   // A check that was changed to agree with the guess would no longer be blind.
   const doubtful = wantsDoubtful && !status.blind;
@@ -83,7 +88,7 @@ export function Answers() {
 
 export function Find() {
   const { store } = useWidget();
-  const [filter, setFilter] = useFilter();
+  const [filter, setFilter] = useFilter("find");
   const narrowed = !!filter.text.trim() || filter.only !== null;
   const listing = useLookup("find", narrowed ? filter : null, TYPING);
   useEffect(() => {
@@ -110,9 +115,7 @@ export function Find() {
           <button
             type="button"
             class="lw-link"
-            onClick={() =>
-              listing.found && store.change("select_rows", { mask: packMask(listing.found) })
-            }
+            onClick={() => listing.found && store.selectRows(flaggedRows(listing.found))}
           >
             Label all {count(listing.total)} at once…
           </button>
@@ -131,6 +134,15 @@ interface FilterBarProps {
 }
 
 function FilterBar({ filter, listing, noun, onFilter, children }: FilterBarProps) {
+  const { store, root } = useWidget();
+  /** Enter brings the first hit to the card. The list may lag behind the typing, so ask afresh. */
+  async function onKeyDown({ key, isComposing }: KeyboardEvent) {
+    if (key !== "Enter" || isComposing || noun !== "row" || !filter.text.trim()) return;
+    const [first] = (await store.look("find", filter))?.entries ?? [];
+    if (!first || store.shared.texts.find !== filter.text) return;
+    store.select(first.row);
+    if (root.querySelector("[type=search]:focus")) root.focus({ preventScroll: true });
+  }
   const turn = (by: number) => onFilter({ ...filter, page: (listing?.page ?? 0) + by });
   return (
     <div class="lw-bar lw-filter">
@@ -138,6 +150,7 @@ function FilterBar({ filter, listing, noun, onFilter, children }: FilterBarProps
         type="search"
         aria-label="Search"
         placeholder="Search"
+        onKeyDown={onKeyDown}
         value={filter.text}
         onInput={(event) => onFilter({ ...filter, page: 0, text: event.currentTarget.value })}
       />

@@ -4,7 +4,7 @@ import { isSecondClick, Select } from "../controls";
 import type { Card } from "../link/protocol";
 import { plural } from "../state/format";
 import { useLookup, useWidget } from "../state/hooks";
-import { leadOf } from "../state/status";
+import { inPast, leadOf } from "../state/status";
 
 const SIZES = [6, 12, 24].map((size) => [String(size), `${size} rows`] as const);
 
@@ -12,7 +12,17 @@ export function Batch() {
   const { store, status, shared } = useWidget();
   const [size, setSize] = useState(12);
   const [sent, setSent] = useState<Card[]>();
-  const cards = useLookup("batch", { size });
+  // The rows stay while they are being read, whatever a colleague answers meanwhile.
+  const { id, title, answers: given } = leadOf(status);
+  const key = [
+    status.version,
+    store.saved,
+    inPast(status) && status.step,
+    id,
+    title,
+    given > 0,
+  ].join();
+  const cards = useLookup("batch", { size }, { key });
   const { drafts } = shared;
   const choiceOf = ({ row, likely }: Card) => (row in drafts ? drafts[row] : (likely[0] ?? null));
   const answers = (cards ?? []).flatMap((card): [number, number][] => {
@@ -26,7 +36,7 @@ export function Batch() {
     store.set({ drafts: {} });
   }
 
-  if (!leadOf(status).classes.length) return <p class="lw-hint">Name a class first.</p>;
+  if (!store.classes.length) return <p class="lw-hint">Name a class first.</p>;
   return (
     <>
       <div class="lw-bar">

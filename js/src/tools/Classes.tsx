@@ -1,25 +1,33 @@
 import { Fragment } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useRef } from "preact/hooks";
 import { Swatch } from "../card/pieces";
 import { IconButton } from "../controls";
+import type { ClassInfo } from "../link/protocol";
 import { count } from "../state/format";
-import { useWidget } from "../state/hooks";
-import { leadOf } from "../state/status";
+import { useDraft, useWidget } from "../state/hooks";
 
 /** Each class's counts, and its name and definition to edit. Renaming a class to another's name merges them. */
 export function Classes() {
-  const { store, status, shared } = useWidget();
+  const { store, shared } = useWidget();
   useEffect(() => () => store.set({ only: null }), []);
-  const { classes } = leadOf(status);
+  const { classes } = store;
+  // A class that a colleague merges away stays listed while it has a draft.
+  const listed = useRef<ClassInfo[]>([]);
+  const isGone = ({ id }: ClassInfo) => !classes.some((info) => info.id === id);
+  const kept = listed.current.filter(
+    (info) => isGone(info) && `definition ${info.id}` in shared.texts,
+  );
+  listed.current = [...classes, ...kept];
   const merges = (name: string) => classes.some((info) => info.name === name);
   return (
     <>
       <div class="lw-bar">
         <NameForm
+          box="new class"
           label="New class"
           name=""
           verb={() => "Add"}
-          onName={(name) => store.edit("add_class", { name })}
+          onName={(name) => store.edit("add_class", { name }, { id: null, name })}
         />
         <span class="lw-hint">
           Edit a name to rename. Give it another class's name to merge them.
@@ -36,8 +44,8 @@ export function Classes() {
             </tr>
           </thead>
           <tbody>
-            {classes.map((info) => (
-              <Fragment key={`${info.id} ${info.name}`}>
+            {listed.current.map((info) => (
+              <Fragment key={info.id}>
                 <tr>
                   <td>
                     <span class="lw-class">
@@ -52,10 +60,13 @@ export function Classes() {
                         <Swatch id={info.id} />
                       </button>
                       <NameForm
+                        box={`name ${info.id}`}
                         label={`Name of class ${info.name}`}
                         name={info.name}
                         verb={(name) => (merges(name) ? "Merge" : "Rename")}
-                        onName={(name) => store.edit("rename_class", { id: info.id, name })}
+                        onName={(name) =>
+                          store.edit("rename_class", { id: info.id, name }, { id: info.id, name })
+                        }
                       />
                     </span>
                   </td>
@@ -74,13 +85,16 @@ export function Classes() {
                 <tr class="lw-defining">
                   <td colSpan={4}>
                     <NameForm
-                      key={info.definition}
+                      box={`definition ${info.id}`}
                       label={`Definition of ${info.name}`}
                       name={info.definition}
                       optional
                       verb={() => "Save"}
                       onName={(text) => store.edit("describe_class", { id: info.id, text })}
                     />
+                    {isGone(info) && (
+                      <p class="lw-problem lw-wraps">This class has been merged or removed.</p>
+                    )}
                   </td>
                 </tr>
               </Fragment>
@@ -93,6 +107,7 @@ export function Classes() {
 }
 
 interface NameFormProps {
+  box: string;
   label: string;
   name: string;
   /** Whether it may be emptied. */
@@ -101,12 +116,19 @@ interface NameFormProps {
   onName(name: string): Promise<unknown>;
 }
 
-function NameForm({ label, name, optional, verb, onName }: NameFormProps) {
-  const [typed, setTyped] = useState(name);
+function NameForm({ box, label, name, optional, verb, onName }: NameFormProps) {
+  const { store } = useWidget();
+  const [draft, setDraft] = useDraft(box);
+  const typed = draft ?? name;
   const changed = (optional || typed.trim() !== "") && typed.trim() !== name;
   async function submit(event: Event) {
     event.preventDefault();
-    if (changed && (await onName(typed.trim()))) setTyped(name);
+    if (!changed) return;
+    // A new class is listed at once, and its box is free for the next. The others wait for the kernel.
+    const freed = !name && !optional;
+    if (freed) setDraft(undefined);
+    const done = await onName(typed.trim());
+    if (store.shared.texts[box] === (freed ? undefined : typed)) setDraft(done ? undefined : typed);
   }
   return (
     <form class="lw-class" onSubmit={submit}>
@@ -115,7 +137,7 @@ function NameForm({ label, name, optional, verb, onName }: NameFormProps) {
         aria-label={label}
         placeholder={label}
         value={typed}
-        onInput={(event) => setTyped(event.currentTarget.value)}
+        onInput={({ currentTarget: { value } }) => setDraft(value === name ? undefined : value)}
       />
       {changed && (
         <button type="submit" class="lw-button lw-primary">

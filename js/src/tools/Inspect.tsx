@@ -6,12 +6,14 @@ import { count, figure } from "../state/format";
 import { useLookup, useWidget, type Widget } from "../state/hooks";
 
 /** Select the next wrong point, and show the answers that caused it. */
-export async function nextWrong({ store, status, ui, setUi, shows }: Widget): Promise<void> {
-  if (!status.has_truth || !shows("truth") || status.blind) return;
+export function nextWrong({ store, status, ui, setUi, shows }: Widget): boolean {
+  if (!status.has_truth || !shows("truth") || status.blind) return false;
   const track = status.tracks.find(({ id }) => id === ui.subject)?.id ?? status.lead;
   setUi({ tool: "inspect", picker: null });
-  const wrong = await store.look("next_wrong", { track });
-  if (wrong === 0) store.mention("No point that a label reaches is wrong.");
+  store.look("next_wrong", { track }).then((wrong) => {
+    if (wrong === 0) store.mention("No point that a label reaches is wrong.");
+  });
+  return true;
 }
 
 export function Inspect({ track }: { track: TrackStatus }) {

@@ -16,6 +16,7 @@ export function Keys() {
     [`${alt}S  U  R`, "skip, undo, redo"],
     ["← ↑ → ↓", "move to another point; Shift for small steps"],
     ...(widget.status.has_truth ? [[`${alt}W`, "the next wrong point, and why"]] : []),
+    ["Page ↑ ↓", "scroll a long row"],
     ["Shift + drag", "lasso a region"],
     ["Esc", "back to the query; again to leave the widget"],
   ];

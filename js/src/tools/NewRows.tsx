@@ -1,11 +1,11 @@
 import { useState } from "preact/hooks";
-import { useWidget } from "../state/hooks";
+import { useDraft, useWidget } from "../state/hooks";
 import { save } from "./save";
 
 /** Another file's rows: label them by the answers so far, or make them part of the job. */
 export function NewRows() {
   const { store, status } = useWidget();
-  const [path, setPath] = useState("");
+  const [path = "", setPath] = useDraft("new rows");
   const [busy, setBusy] = useState(false);
 
   async function act(work: () => Promise<string | undefined>) {

@@ -6,14 +6,22 @@ import { ClassName, EntryLine } from "../card/pieces";
 import { isSecondClick } from "../controls";
 import type { TeamReport } from "../link/protocol";
 import { count, plural } from "../state/format";
-import { useLookup, useWidget } from "../state/hooks";
+import { useDraft, useLookup, useWidget } from "../state/hooks";
 import { inAudit } from "../state/status";
 
 export function Team() {
   const { store, status } = useWidget();
   const report = useLookup("team", {});
   if (!report) return null;
-  const conflicts = status.team?.conflicts ?? 0;
+  if (!status.team) {
+    return (
+      <>
+        <p class="lw-hint">Add the answers from another copy of this job's store.</p>
+        <Merge />
+      </>
+    );
+  }
+  const { conflicts } = status.team;
   return (
     <>
       <Agreement report={report} />
@@ -65,7 +73,7 @@ function Agreement({ report: { kappa, compared, confusions } }: { report: TeamRe
 
 function Merge() {
   const { store } = useWidget();
-  const [path, setPath] = useState("");
+  const [path = "", setPath] = useDraft("merge");
   const [busy, setBusy] = useState(false);
   async function submit(event: Event) {
     event.preventDefault();
@@ -75,7 +83,7 @@ function Merge() {
     setBusy(false);
     if (!note) return;
     store.set({ note });
-    setPath("");
+    if (store.shared.texts.merge === path) setPath(undefined);
   }
   return (
     <form class="lw-line lw-path" onSubmit={submit}>

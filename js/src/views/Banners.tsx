@@ -10,8 +10,15 @@ export function Banners() {
   const dismiss = (text: string) => () => store.set({ dismissed: [...dismissed, text] });
   const notices = ["view", "card"].includes(options.part) ? status.notices : [];
   return (
-    <div class="lw-banners">
-      {shared.silent && (
+    <div class="lw-banners" data-minor={!["view", "map", "card"].includes(options.part)}>
+      {shared.gone && (
+        <Banner alert>
+          Disconnected: the kernel has restarted or can't be reached, so this widget has stopped.
+          {store.saving > 0 && ` It never confirmed ${plural(store.saving, "change")}.`} Run this
+          cell again.
+        </Banner>
+      )}
+      {shared.silent && !shared.gone && (
         <Banner alert>
           Disconnected: the kernel isn't answering
           {store.saving > 0 && `, and hasn't confirmed ${plural(store.saving, "change")}`}. It may

@@ -3,6 +3,7 @@
 import { IconButton, Segmented } from "../controls";
 import type { Options } from "../link/protocol";
 import { useWidget } from "../state/hooks";
+import { startsBordered } from "../state/status";
 import { isUsable, toolsOf } from "../tools/Drawer";
 import { SaveStatus } from "./SaveStatus";
 
@@ -41,6 +42,7 @@ function Menu() {
   const plain = status.tracks.filter(({ role }) => role === "plain").length;
   const canRace = plain > 1 && status.has_truth && status.mode !== "game" && !status.replay;
   const tools = toolsOf(widget).filter((tool) => isUsable(widget, tool));
+  const bordered = shared.borders ?? startsBordered(status);
   const done = (changes: object) => {
     setUi({ ...changes, menu: false });
     root.focus({ preventScroll: true });
@@ -70,8 +72,8 @@ function Menu() {
         <label class="lw-line">
           <input
             type="checkbox"
-            checked={shared.borders}
-            onChange={() => store.set({ borders: !shared.borders })}
+            checked={bordered}
+            onChange={() => store.set({ borders: !bordered })}
           />
           True borders
         </label>

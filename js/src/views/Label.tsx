@@ -10,6 +10,7 @@ import { progressFacts } from "../target/wording";
 import { Timeline } from "../timeline/Timeline";
 import { Drawer, openTool, Tabs } from "../tools/Drawer";
 import { Whose } from "../tools/Team";
+import { BranchBar } from "./BranchBar";
 import { Corner } from "./Corner";
 import { Figure, firstFigures } from "./Figures";
 import { Letter, StrategyMenu } from "./Pane";
@@ -30,6 +31,7 @@ export function Label() {
         {!status.replay && <SaveStatus />}
         <Corner />
       </div>
+      <BranchBar />
       <div class="lw-middle" data-tool={tool?.name}>
         {batch ? <Drawer tool={tool} /> : <Card />}
         <div class="lw-column lw-atlas">

@@ -8,13 +8,17 @@ import { MapView } from "../map/MapView";
 import { figure, percent, plural } from "../state/format";
 import { useWidget } from "../state/hooks";
 import { letterOf, titleOf } from "../state/status";
+import { closeBranch } from "./BranchBar";
 
 const LENS_RADII = 2.2;
 
 export function Pane({ track, children }: { track: TrackStatus; children?: ComponentChildren }) {
-  const { store, status, ui } = useWidget();
+  const { store, status, ui, options } = useWidget();
   const hasBranch = status.tracks.some(({ role }) => role === "branch");
+  // A lone map has the bar above it for these.
+  const inBar = hasBranch && options.part === "map";
   const canLead =
+    !inBar &&
     status.tracks.length > 1 &&
     !status.replay &&
     (status.mode === "shared" || hasBranch) &&
@@ -46,15 +50,11 @@ export function Pane({ track, children }: { track: TrackStatus; children?: Compo
             )}
           </button>
         )}
-        {track.role === "branch" && !status.replay && (
+        {track.role === "branch" && !status.replay && !inBar && (
           <IconButton
             icon="close"
             label="Close this branch"
-            onClick={async () => {
-              if (await store.change("close_branch", { track: track.id })) {
-                store.mention("The branch is closed. Undo brings it back.");
-              }
-            }}
+            onClick={() => closeBranch(store, track)}
           />
         )}
       </div>

@@ -34,10 +34,11 @@ export function SaveStatus() {
   }
 
   let [state, text] = status.store ? ["saved", "saved ✓"] : ["memory", "in memory only"];
-  if (shared.silent) [state, text] = ["failed", "disconnected"];
+  const cutOff = shared.silent || shared.gone;
+  if (cutOff) [state, text] = ["failed", "disconnected"];
   else if (status.store && shared.unsaved) [state, text] = ["failed", "last action not stored"];
   else if (status.store && store.saving) [state, text] = ["saving", "saving…"];
-  const offer = !shared.silent && !inPast(status) && (!status.store || shared.unsaved);
+  const offer = !cutOff && !inPast(status) && (!status.store || shared.unsaved);
   return (
     <span class="lw-save" data-state={state} title={status.store ?? undefined}>
       {text}

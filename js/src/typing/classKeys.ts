@@ -14,7 +14,7 @@ const ownDigit = (name: string): string | undefined => /^(\d)(\.0)?$/.exec(name)
  * Each key's class id. A class named by a digit has that key, another number has a key from the far
  * end, and any other class has its place in the order. A new class never takes another's key.
  */
-export function classKeys(classes: ClassInfo[]): Map<string, number> {
+export function allKeys(classes: ClassInfo[]): Map<string, number> {
   const firstWord = classes.findIndex(({ name }) => !isNumber(name));
   const numbers = firstWord < 0 ? classes : classes.slice(0, firstWord);
   const reserved = new Set(numbers.map(({ name }) => ownDigit(name)));
@@ -25,7 +25,12 @@ export function classKeys(classes: ClassInfo[]): Map<string, number> {
     const key = wishes.find((wish) => wish && !keys.has(wish));
     if (key) keys.set(key, id);
   }
-  // Typing "12" or "2nd line" must not give an answer at its first digit.
+  return keys;
+}
+
+/** The keys that answer at once. One that begins a name, as of "12" or "2nd line", needs Enter. */
+export function classKeys(classes: ClassInfo[]): Map<string, number> {
+  const keys = allKeys(classes);
   for (const { name } of classes) if (!ownDigit(name)) keys.delete(name[0]);
   return keys;
 }
@@ -37,6 +42,11 @@ const plain = (text: string): string =>
     .toLowerCase()
     .replace(/[_\s]+/g, " ")
     .trim();
+
+const begins = ({ name }: ClassInfo, typed: string) => plain(name).startsWith(plain(typed));
+
+export const beginsAClass = (classes: ClassInfo[], typed: string): boolean =>
+  classes.some((info) => begins(info, typed));
 
 /** The classes that hold every typed word: an exact match first, then the likeliest. */
 function matching(classes: ClassInfo[], likely: number[], typed: string): ClassInfo[] {
@@ -64,7 +74,9 @@ export function choicesFor(
   if (!name && !hasMany(classes)) return classes;
   const found = matching(classes, likely, name);
   if (!name || classes.some((info) => info.name === name)) return found;
-  // "spam" must not answer "not spam": only a name's beginning stands for it.
-  const begun = found.filter((info) => plain(info.name).startsWith(plain(name)));
-  return [...begun, name, ...found.filter((info) => !begun.includes(info))];
+  // "spam" must not answer "not spam": only its key or its name's beginning stands for a class.
+  const byKey = allKeys(classes).get(name);
+  const keyed = classes.filter(({ id }) => id === byKey);
+  const first = [...new Set([...keyed, ...found.filter((info) => begins(info, name))])];
+  return [...first, name, ...found.filter((info) => !first.includes(info))];
 }
