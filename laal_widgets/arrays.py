@@ -1,6 +1,6 @@
 """Names for the array types that pass between the layers."""
 
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +14,8 @@ Bools: TypeAlias = NDArray[np.bool_]
 Sparse: TypeAlias = Any  # scipy.sparse.csr_array
 Matrix: TypeAlias = Any  # Floats or Sparse, a row for each item
 
-Metric: TypeAlias = Literal["euclidean", "cosine"]
+Metric: TypeAlias = Literal["euclidean", "cosine", "manhattan", "correlation", "hamming", "jaccard"]
+METRICS: tuple[Metric, ...] = get_args(Metric)
 
 
 def read_only(matrix: Matrix) -> Matrix:

@@ -2,8 +2,9 @@
 
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sized
+from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TypeVar
+from typing import TextIO, TypeVar
 
 from tqdm import tqdm
 
@@ -25,6 +26,26 @@ def progress(items: Iterable[T], description: str, total: int | None = None) -> 
             report(description, done / total if total else None)
             yield item
         return
-    # Jupyter paints stderr as an error.
-    stream = sys.stdout if "ipykernel" in sys.modules else sys.stderr
-    yield from tqdm(items, desc=description, total=total, delay=QUIET_SECONDS, file=stream)
+    yield from tqdm(items, desc=description, total=total, delay=QUIET_SECONDS, file=_stream())
+
+
+@contextmanager
+def stages() -> Iterator[Callable[[str, float | None], None]]:
+    """For work in another process: gives a function to call, often, with its stage and share."""
+    if report := reporter.get():
+        yield report
+        return
+    with tqdm(
+        bar_format="{desc} [{elapsed}]", mininterval=1, delay=QUIET_SECONDS, file=_stream()
+    ) as line:
+
+        def show(stage: str, share: float | None) -> None:
+            line.desc = stage if share is None else f"{stage}: {share:.0%}"
+            line.update()
+
+        yield show
+
+
+def _stream() -> TextIO:
+    """Jupyter paints stderr as an error."""
+    return sys.stdout if "ipykernel" in sys.modules else sys.stderr

@@ -10,6 +10,7 @@ from benchmarks.speed.measuring import Row, has_set
 GROUPS = (
     "start",
     "growth",
+    "metrics",
     "answers",
     "laplace",
     "keys",

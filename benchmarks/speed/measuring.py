@@ -16,6 +16,7 @@ from sklearn.metrics import pairwise_distances
 import laal_widgets as lw
 from benchmarks.labels.sets import load
 from laal_widgets.arrays import Floats, Ints, Matrix
+from laal_widgets.graph.metrics import PAIRWISE, distances_among
 from laal_widgets.graph.space import Space
 
 T = TypeVar("T")
@@ -80,7 +81,10 @@ def recall(space: Space, indices: Ints | None = None) -> float:
     listed = (space.neighbours().indices if indices is None else indices)[rows]
     shares = []
     for part in np.array_split(np.arange(RECALL_ROWS), 20):
-        distances = pairwise_distances(space.features[rows[part]], space.features, space.metric)
+        if space.metric in PAIRWISE:  # scikit-learn has few of them for sparse rows
+            distances = distances_among(space.features, rows[part], slice(None), space.metric)
+        else:
+            distances = pairwise_distances(space.features[rows[part]], space.features, space.metric)
         furthest = np.partition(distances, listed.shape[1])[:, [listed.shape[1]]]
         near = np.take_along_axis(distances, listed[part], axis=1) <= furthest + 1e-6
         shares.append(np.mean(near & (listed[part] >= 0)))

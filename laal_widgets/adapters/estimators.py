@@ -13,8 +13,9 @@ from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from laal_widgets.arrays import Bools, Floats, Matrix, Metric
+from laal_widgets.arrays import METRICS, Bools, Floats, Matrix, Metric
 from laal_widgets.checks import require_choice
+from laal_widgets.graph.metrics import PAIRWISE, Distances, as_points
 from laal_widgets.graph.space import DEFAULT_K, Space
 from laal_widgets.strategies.ams import AMS
 from laal_widgets.strategies.laal import LAAL
@@ -33,7 +34,7 @@ class _GraphClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[mis
 
     def fit(self, X: Any, y: Any) -> Self:
         """Spread the labels over all of `X`. As elsewhere in scikit-learn, −1 means unlabelled."""
-        require_choice("metric", self.metric, ("euclidean", "cosine"))
+        require_choice("metric", self.metric, METRICS)
         if isinstance(y, list | tuple) and any(isinstance(label, str) for label in y):
             y = np.array(y, dtype=object)  # or −1 would become the class "-1"
         X, y = validate_data(
@@ -42,6 +43,7 @@ class _GraphClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[mis
         if sparse.issparse(X):
             X = sparse.csr_array(X)
             X.sum_duplicates()
+            X.eliminate_zeros()
         labelled = _labelled(y)
         check_classification_targets(y[labelled])
         self.classes_, labels = np.unique(y[labelled], return_inverse=True)
@@ -73,6 +75,8 @@ class _GraphClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[mis
         return np.asarray(self.classes_[best])
 
     def _interpolator(self, features: Matrix, shares: Floats) -> Any:
+        if self.metric in PAIRWISE:
+            return _PairwiseInterpolator(features, shares, self.k, self.metric)
         neighbours = KNeighborsRegressor(
             min(self.k, len(shares)), weights="distance", algorithm="brute", metric=self.metric
         )
@@ -82,6 +86,29 @@ class _GraphClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[mis
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
         return tags
+
+
+class _PairwiseInterpolator:
+    """`KNeighborsRegressor` by inverse distance, which lacks these metrics for sparse rows."""
+
+    def __init__(self, features: Matrix, shares: Floats, k: int, metric: Metric) -> None:
+        self._measure = Distances(as_points(features, metric), metric)
+        self._shares, self._k = shares, k
+
+    def predict(self, features: Matrix) -> Floats:
+        if sparse.issparse(self._measure.points):
+            features = sparse.csr_array(features).tocoo().tocsr()  # without repeated entries
+            features.eliminate_zeros()
+        elif sparse.issparse(features):
+            features = features.toarray()
+        points = as_points(features, self._measure.metric)
+        indices, distances = self._measure.nearest(points, self._k)
+        is_copy = distances == 0
+        with np.errstate(divide="ignore"):
+            weights = np.where(is_copy.any(axis=1, keepdims=True), is_copy, 1 / distances)
+        votes = np.einsum("ij,ijk->ik", weights, self._shares[indices])
+        votes[~weights.any(axis=1)] = self._shares.mean(axis=0)
+        return np.asarray(votes / votes.sum(axis=1, keepdims=True))
 
 
 def _labelled(y: NDArray[Any]) -> Bools:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from laal_widgets.arrays import Matrix, Metric
+from laal_widgets.arrays import METRICS, Matrix, Metric
 from laal_widgets.checks import require_choice
 from laal_widgets.data import joining, limits
 from laal_widgets.data.dataset import Dataset, column_report
@@ -39,7 +39,7 @@ def load(
     """See docs/data.md for the keywords. `reserved` names the columns of labels or truth."""
     if isinstance(data, Dataset):
         return data
-    require_choice("metric", metric, (None, "euclidean", "cosine"))
+    require_choice("metric", metric, (None, *METRICS))
     if columns is not None and not isinstance(columns, Mapping):
         raise TypeError('columns= takes a role for each name, such as {"zip": "category"}.')
     if id is not None and not _is_name(id):

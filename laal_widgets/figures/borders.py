@@ -5,6 +5,7 @@ from scipy.spatial import QhullError, Voronoi
 from scipy.spatial.distance import cdist
 
 from laal_widgets.arrays import Floats, Ints
+from laal_widgets.graph.metrics import PAIRWISE, distances_among
 from laal_widgets.learner.task import Task
 
 # Larger data is sampled, which moves a border by about the gap between the sampled rows.
@@ -60,6 +61,8 @@ def _sample(task: Task, most: int) -> Ints:
 
 def _distances(task: Task, rows: Ints, others: Ints) -> Floats:
     features, metric = task.space.features, task.space.metric
+    if metric in PAIRWISE:
+        return distances_among(features, rows, others, metric)
     if isinstance(features, np.ndarray) and features.shape[1] <= 16:
         return np.asarray(cdist(features[rows], features[others], metric))
     from sklearn.metrics import pairwise_distances  # slow to import, so not for the toys

@@ -10,7 +10,7 @@ from scipy import sparse
 from laal_widgets import cache
 from laal_widgets.arrays import Floats, Matrix
 from laal_widgets.graph import umap_process
-from laal_widgets.graph.neighbours import unit_rows
+from laal_widgets.graph.metrics import as_points
 from laal_widgets.graph.space import Space
 from laal_widgets.graph.umap_layout import pack
 
@@ -33,8 +33,7 @@ def _pca(space: Space) -> Floats:
     if features.shape[1] <= 2:
         columns = np.array(features.toarray() if sparse.issparse(features) else features, float)
         return columns if columns.shape[1] == 2 else _strip(columns.sum(axis=1))
-    if space.metric == "cosine":
-        features, _ = unit_rows(features)
+    features = as_points(features, space.metric)
     sample = features
     if space.n > PCA_SAMPLE_ROWS:
         sample = features[np.random.default_rng(0).choice(space.n, PCA_SAMPLE_ROWS, replace=False)]

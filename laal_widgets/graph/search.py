@@ -47,20 +47,21 @@ def quickest_search(points: Matrix, k: int) -> Callable[[Matrix, int, int], Neig
     return by_brute_force if exact or n * n * (d + 30) <= BRUTE_FORCE_WORK else by_approximation
 
 
-def by_tree(points: Floats, k: int, seed: int) -> Neighbours:
+def by_tree(points: Floats, k: int, seed: int, power: int = 2) -> Neighbours:
+    """At `power` 1, by Manhattan distance."""
     tree = KDTree(points, leafsize=TREE_LEAF_ROWS, balanced_tree=False)
     found = Neighbours(np.empty((tree.n, k), dtype=np.int32), np.empty((tree.n, k)))
     # In the tree's own order, one query finds the last one's points still in the CPU's cache.
     for start in progress(range(0, tree.n, TREE_CHUNK_ROWS), "Finding neighbours"):
-        _query(tree, tree.indices[start : start + TREE_CHUNK_ROWS], found)
+        _query(tree, tree.indices[start : start + TREE_CHUNK_ROWS], power, found)
     return found
 
 
-def _query(tree: KDTree, rows: Ints, found: Neighbours) -> None:
+def _query(tree: KDTree, rows: Ints, power: int, found: Neighbours) -> None:
     def query(part: slice) -> None:
         some = rows[part]
-        distances, indices = tree.query(tree.data[some], found.indices.shape[1] + 1)
-        found.indices[some], found.distances[some] = _without_self(indices, distances, some)
+        distances, indices = tree.query(tree.data[some], found.indices.shape[1] + 1, p=power)
+        found.indices[some], found.distances[some] = without_self(indices, distances, some)
 
     in_chunks(query, len(rows), CHUNK_ROWS)
 
@@ -84,7 +85,7 @@ def by_brute_force(points: Matrix, k: int, seed: int) -> Neighbours:
             some = starts[first : first + thread_count()]
             chunks += together(*(partial(query, start) for start in some))
     distances, indices = (np.concatenate(part) for part in zip(*chunks, strict=True))
-    return _without_self(indices, distances, np.arange(len(indices)))
+    return without_self(indices, distances, np.arange(len(indices)))
 
 
 def by_approximation(points: Matrix, k: int, seed: int) -> Neighbours:
@@ -96,7 +97,7 @@ def _centred(points: Matrix) -> Matrix:
     return points if sparse.issparse(points) else points - points.mean(axis=0)
 
 
-def _without_self(indices: Ints, distances: Floats, rows: Ints) -> Neighbours:
+def without_self(indices: Ints, distances: Floats, rows: Ints) -> Neighbours:
     """Drop each row from its own list. Among copies it need not come first, or at all."""
     if (indices[:, 0] == rows).all():
         return Neighbours(indices[:, 1:].astype(np.int32), distances[:, 1:].astype(float))

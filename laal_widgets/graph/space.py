@@ -6,6 +6,7 @@ from typing import Any, TypeVar, cast
 
 from laal_widgets.arrays import Ints, Matrix, Metric, Sparse
 from laal_widgets.graph.copies import find_originals
+from laal_widgets.graph.metrics import as_points, warn_if_unsuited
 from laal_widgets.graph.neighbours import Neighbours, find_neighbours
 from laal_widgets.graph.weights import checked_graph, locally_scaled_weights
 
@@ -25,6 +26,8 @@ class Space:
         self.seed = seed
         self.n: int = features.shape[0]
         self.graph: Sparse | None = None if graph is None else checked_graph(graph, self.n)
+        if graph is None:
+            warn_if_unsuited(features, metric)
         self._memo: dict[Hashable, Any] = {}
         self._locks: dict[Hashable, threading.Lock] = {}
 
@@ -38,8 +41,11 @@ class Space:
 
     @property
     def originals(self) -> Ints:
-        """For each row, the first row with the same features."""
-        return self.memo("originals", lambda: find_originals(self.features))
+        """For each row, the first row with the same features, or under Jaccard the same set."""
+        return self.memo("originals", lambda: find_originals(self._compared()))
+
+    def _compared(self) -> Matrix:
+        return as_points(self.features, self.metric) if self.metric == "jaccard" else self.features
 
     def neighbours(self, k: int = DEFAULT_K) -> Neighbours:
         return self.memo(

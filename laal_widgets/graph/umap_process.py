@@ -1,13 +1,11 @@
 """Running `umap_worker`: one process for each content, however many jobs wait for it."""
 
-import os
 import threading
 from collections.abc import Callable
-from pathlib import Path
 
 from laal_widgets import cache
 from laal_widgets.arrays import Floats
-from laal_widgets.graph.worker import Report, Worker
+from laal_widgets.graph.worker import Report, Worker, numba_settings
 
 MODULE = "laal_widgets.graph.umap_worker"
 POLL_SECONDS = 0.1
@@ -74,7 +72,7 @@ class _Run:
             with _lock:
                 if self._stopped:
                     return
-                self._worker = Worker(MODULE, _settings())
+                self._worker = Worker(MODULE, numba_settings("umap"))
             with self._worker:
                 self._outcome = self._worker.call(request)["layout"]
             cache.save(key, {"layout": self._outcome})
@@ -82,10 +80,3 @@ class _Run:
             self._outcome = error
         finally:
             self.finished.set()
-
-
-def _settings() -> dict[str, str]:
-    # The worker compiles umap's kernels with other options, so it must not share their cache.
-    kernels = Path(os.environ.get("NUMBA_CACHE_DIR") or cache.folder()) / "umap-kernels"
-    threads = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS"), "1")
-    return {"NUMBA_CACHE_DIR": str(kernels), **threads}

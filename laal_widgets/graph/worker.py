@@ -22,7 +22,7 @@ import numpy as np
 from scipy import sparse
 
 from laal_widgets.arrays import Matrix
-from laal_widgets.cache import Arrays, write
+from laal_widgets.cache import Arrays, folder, write
 
 Report = Callable[[str, float | None], None]
 
@@ -94,6 +94,13 @@ class Worker:
             last_words = self._errors.read().decode(errors="replace").strip().rpartition("\n")[2]
             raise RuntimeError(last_words or f"its process exited with status {status}.")
         return dict(np.load(io.BytesIO(reply)))
+
+
+def numba_settings(library: str) -> dict[str, str]:
+    """One thread, and a kernel cache of its own: a worker compiles `library` with other options."""
+    kernels = Path(os.environ.get("NUMBA_CACHE_DIR") or folder()) / f"{library}-kernels"
+    threads = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS"), "1")
+    return {"NUMBA_CACHE_DIR": str(kernels), **threads}
 
 
 def serve(work: Callable[[Arrays, Report], Arrays]) -> None:

@@ -71,7 +71,7 @@ def test_the_first_value_that_is_not_finite_is_named(wrap, bad):
         (np.ones((2, 3, 8, 8)), {}, "colours last"),
         (np.eye(2), {"reserved": ["label"]}, "no column 'label'"),
         (np.eye(2), {"text": "body"}, "text= is for tables"),
-        (np.eye(2), {"metric": "manhattan"}, "'cosine'"),
+        (np.eye(2), {"metric": "chebyshev"}, "'jaccard'"),
         (TICKETS, {"text": "bdy"}, "'id', 'Body', 'amount'"),
         (TICKETS, {"text": "label", "reserved": ["label"]}, "holds the labels"),
         (TICKETS, {"columns": {"amount": "money"}}, "'number', 'category'"),

@@ -62,6 +62,10 @@ CASES = {
     "sparse cosine": lambda: posed(Space(words()[0], "cosine"), TRUTH, range(9)),
     "dense cosine": lambda: posed(Space(X, "cosine"), TRUTH, range(6)),
     "an empty row answered": lambda: posed(Space(words()[0], "cosine"), TRUTH, [43, 44, 0]),
+    "manhattan": lambda: posed(Space(X, "manhattan"), TRUTH, range(6)),
+    "correlation": lambda: posed(Space(words()[0].toarray(), "correlation"), TRUTH, [43, 0, 1]),
+    "hamming": lambda: posed(Space(words()[0], "hamming"), TRUTH, range(6)),
+    "jaccard": lambda: posed(Space(words()[0], "jaccard"), TRUTH, [43, 44, 0, 1]),
     "own graph": lambda: posed(Space(X, graph=PATH), TRUTH, [0, 4, 9]),
     "own graph without edges": lambda: posed(Space(X, graph=PATH * 0), TRUTH, [0, 4, 9]),
 }

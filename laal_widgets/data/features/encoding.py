@@ -38,7 +38,7 @@ class Block(NamedTuple):
     """Makes the same features for other rows."""
 
 
-def encode(name: Hashable, column: "pd.Series[Any]", role: str) -> Block:
+def encode(name: Hashable, column: "pd.Series[Any]", role: str, keeps_zeros: bool = False) -> Block:
     if role == "category":
         return _one_hot(column)
     values, note, spelling = (
@@ -47,7 +47,7 @@ def encode(name: Hashable, column: "pd.Series[Any]", role: str) -> Block:
     known = np.isfinite(values)
     if not known.any():
         return Block(np.empty((len(values), 0)), "holds no value of this kind")
-    scale, how = _scaling(values)
+    scale, how = _scaling(values, keeps_zeros)
     notes = [note, how] if note else [how]
     if gaps := int((~known).sum()):
         notes.append(f"{counted(gaps, 'gap')} imputed with the median")
@@ -71,11 +71,11 @@ def filled(values: Floats) -> Floats:
     return np.where(known, values, np.median(values[known]))
 
 
-def _scaling(values: Floats) -> tuple[Callable[[Floats], Floats], str]:
+def _scaling(values: Floats, keeps_zeros: bool) -> tuple[Callable[[Floats], Floats], str]:
     known = values[np.isfinite(values)]
     median = np.median(known)
     # Scaling a rare 0/1 column would throw its few ones far from every other row.
-    if is_flag := np.isin(known, (0, 1)).all():
+    if (is_flag := np.isin(known, (0, 1)).all()) or keeps_zeros:
         exponent, mean, deviation = 0, 0.0, 1.0
     else:
         exponent = -np.frexp(np.abs(known).max())[1]  # so that squares can't overflow
@@ -87,7 +87,7 @@ def _scaling(values: Floats) -> tuple[Callable[[Floats], Floats], str]:
             some = np.ldexp(np.where(np.isfinite(some), some, median), exponent)
         return np.asarray((some.clip(-FARTHEST, FARTHEST) - mean) / deviation + 0.0)[:, None]
 
-    return scale, "0/1, not scaled" if is_flag else "z-scored"
+    return scale, "0/1, not scaled" if is_flag else "not scaled" if keeps_zeros else "z-scored"
 
 
 def _one_hot(column: "pd.Series[Any]") -> Block:

@@ -188,7 +188,10 @@ def _features(
     request: Request,
 ) -> tuple[Matrix, dict[Hashable, Block], Block | None, Fitted]:
     """The feature matrix, each column's block, that of images= as pixels, and what was fitted."""
-    blocks = {n: encoding.encode(n, frame[n], r) for n, r in used.items() if r in PLAIN_ROLES}
+    keeps_zeros = request.metric == "jaccard"  # which sees only whether a value is 0
+    blocks = {
+        n: encoding.encode(n, frame[n], r, keeps_zeros) for n, r in used.items() if r in PLAIN_ROLES
+    }
     for name, block in blocks.items():
         if (
             not block.features.shape[1]

@@ -46,15 +46,19 @@ def search(matrix: Matrix, k: int, seed: int) -> tuple[Ints, Floats]:
         for start in range(0, len(short), CHECKED_ROWS):
             rows = short[start : start + CHECKED_ROWS]
             lists.indices[rows] = _exact(points.values, rows, k)
+    report_recall(recall)
+    return _measured(matrix, lists.indices)
+
+
+def report_recall(recall: float) -> None:
     _log.info("Found about %.1f %% of the true neighbours", 100 * recall)
     if recall < POOR_RECALL:
         warnings.warn(
             f"The graph joins each row to near rows, but only about {100 * recall:.0f} % of them "
             "are the very nearest. That happens when many columns vary independently, as noise "
             "does. Use fewer columns, or pass a graph of your own as graph=.",
-            stacklevel=2,
+            stacklevel=3,
         )
-    return _measured(matrix, lists.indices)
 
 
 def _fill(lists: Shortlists, points: Points, rng: np.random.Generator) -> float:

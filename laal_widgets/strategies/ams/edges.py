@@ -10,7 +10,7 @@ from scipy.sparse.csgraph import reverse_cuthill_mckee
 from scipy.spatial.distance import pdist, squareform
 
 from laal_widgets.arrays import Floats, Matrix, Sparse
-from laal_widgets.graph.neighbours import unit_rows
+from laal_widgets.graph.metrics import PAIRWISE, distances_among, farthest_neighbour, unit_rows
 from laal_widgets.graph.space import Space
 from laal_widgets.graph.weights import symmetric_graph
 from laal_widgets.strategies.laal.diffusion import with_values
@@ -142,18 +142,20 @@ def _knn_edges(space: Space, k: int) -> Edges:
 
 
 def _all_distances(space: Space) -> Floats:
-    """As in the neighbour search, rows with nothing in common are infinitely far under cosine."""
+    """As in the neighbour search, rows with nothing in common are infinitely far apart."""
     features = space.features.astype(float)
     distances: Floats
     if space.metric == "cosine":
         distances = np.maximum(1 - _products(unit_rows(features)[0]), 0)
-        distances[distances > 1 - 1e-6] = np.inf
+    elif space.metric in PAIRWISE:
+        distances = distances_among(features, slice(None), slice(None), space.metric)
     elif sparse.issparse(features):
         products = _products(features)
         lengths = products.diagonal()
         distances = np.sqrt(np.maximum(np.add.outer(lengths, lengths) - 2 * products, 0))
     else:
         distances = squareform(pdist(features))
+    distances[distances > farthest_neighbour(space.metric)] = np.inf
     return distances
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from laal_widgets.arrays import Floats, Matrix
+from laal_widgets.graph.metrics import ANGULAR
 from laal_widgets.graph.space import Space
 from laal_widgets.strategies.auto.kernels import Kernel, Linear, Matern
 from laal_widgets.strategies.auto.views import sample
@@ -27,7 +28,7 @@ class Columns(NamedTuple):
 
 def has_columns(space: Space) -> bool:
     """In an embedding, a column means little by itself."""
-    return bool(space.metric != "cosine" and space.features.shape[1] <= MOST_COLUMNS)
+    return bool(space.metric not in ANGULAR and space.features.shape[1] <= MOST_COLUMNS)
 
 
 def columns_of(space: Space) -> Columns | None:

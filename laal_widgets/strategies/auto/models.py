@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from laal_widgets.graph.neighbours import unit_rows
+from laal_widgets.graph.metrics import as_points
 from laal_widgets.graph.space import Space
 from laal_widgets.strategies.auto import spectrum, views
 from laal_widgets.strategies.auto.kernels import Kernel, Laplacian, Linear, Matern
@@ -25,7 +25,7 @@ def models_of(space: Space) -> list[Model]:
 
 
 def _build(space: Space) -> list[Model]:
-    features = unit_rows(space.features)[0] if space.metric == "cosine" else space.features
+    features = as_points(space.features, space.metric)
     points = views.standardised(views.narrowed(features))
     weights, neighbours = space.weights(), space.neighbours()
     # Squaring favours the nearest neighbours, which cross between classes least.

@@ -6,19 +6,18 @@ import numpy as np
 from scipy import sparse
 
 from laal_widgets.arrays import Floats, Ints, Matrix
-from laal_widgets.graph.neighbours import unit_rows
+from laal_widgets.graph.metrics import PAIRWISE, Distances, as_points
 from laal_widgets.graph.space import Space
 
 CHUNK_CELLS = 2_000_000
+SAMPLE_ROWS = 1000
 
 
 def points_of(space: Space) -> Matrix:
-    """Rows at unit length under cosine. Dense ones are centred, to keep products precise."""
+    """The rows as the metric sees them. Dense ones are centred, to keep products precise."""
 
     def compute() -> Matrix:
-        points = space.features.astype(float)
-        if space.metric == "cosine":
-            points = unit_rows(points)[0]
+        points = as_points(space.features.astype(float), space.metric).astype(float, copy=False)
         return points if sparse.issparse(points) else points - points.mean(axis=0)
 
     return space.memo("baseline points", compute)
@@ -33,8 +32,26 @@ def variances(space: Space) -> Floats:
     return spreads
 
 
+def total_variance(space: Space) -> float:
+    """Half the mean of `squared_distances`."""
+    if space.metric not in PAIRWISE:
+        return float(variances(space).sum())
+
+    def compute() -> float:
+        sample = np.random.default_rng(0).permutation(space.n)[:SAMPLE_ROWS]
+        return float(squared_distances(space, sample, sample).mean() / 2)
+
+    return space.memo("baseline total variance", compute)
+
+
 def squared_distances(space: Space, rows: Ints | slice, others: Ints) -> Floats:
-    """(rows, others)."""
+    """(rows, others). A `PAIRWISE` distance is not squared again.
+
+    It is already the square of a Euclidean distance in some space, which a Gaussian kernel needs.
+    """
+    if space.metric in PAIRWISE:
+        compared = space.memo("compared points", lambda: as_points(space.features, space.metric))
+        return Distances(compared[others], space.metric)(compared[rows])
     points = points_of(space)
     lengths = space.memo("baseline lengths", lambda: (points * points).sum(axis=1))
     products = points[rows] @ points[others].T

@@ -62,7 +62,7 @@ class KernelMachine:
         return duals
 
     def _gaussian(self, space: Space, squares: Floats) -> Floats:
-        total = float(geometry.variances(space).sum()) or 1.0
+        total = geometry.total_variance(space) or 1.0
         return np.asarray(np.exp(squares * (-self.gamma / total)))
 
 
