@@ -20,9 +20,10 @@ from sklearn.linear_model import LogisticRegression
 
 import laal_widgets as lw
 from laal_widgets.arrays import Bools, Floats, Ints
-from laal_widgets.learner.learner import run_of
-from laal_widgets.learner.target.evidence import evidence_of
-from laal_widgets.learner.target.report import report_of
+from laal_widgets.checking.evidence import evidence_of
+from laal_widgets.checking.report import report_of
+from laal_widgets.export.exporting import newest_labels
+from laal_widgets.learner.learner import engine_of
 from laal_widgets.proof.betting import allowed_errors
 from laal_widgets.strategies.protocol import margins
 
@@ -104,8 +105,8 @@ def proven(job: Job, strategy: Any, seed: int) -> dict[str, Any]:
             inferred = (learner.to_frame()["source"] == "inferred").to_numpy()
             chances = learner.predict_proba().max(axis=1)
             result["ece"] = calibration_error(chances[inferred], job.right(learner)[inferred])
-    snapshot = run_of(learner).snapshot()
-    evidence = evidence_of(snapshot.moment)
+    snapshot = newest_labels(engine_of(learner))
+    evidence = evidence_of(snapshot.state)
     assert evidence is not None
     assert evidence.certificate is not None
     result |= {"checks": evidence.certificate.checked, "attempts": evidence.attempts}

@@ -17,14 +17,14 @@ from pathlib import Path
 from typing import NoReturn
 
 from laal_widgets import jobs
+from laal_widgets.checking.attempts import checked_share
 from laal_widgets.data.features.embedding import Embedder
 from laal_widgets.data.features.tables import checked_id, embeddable
 from laal_widgets.data.names import loose, resolve
 from laal_widgets.data.read.opening import open_table
 from laal_widgets.data.read.source import Source
 from laal_widgets.demo import lessons
-from laal_widgets.learner.target.attempts import checked_share
-from laal_widgets.learner.team.teamwork import checked_name
+from laal_widgets.team.teamwork import checked_name
 
 CELL_COLUMNS = 100
 

@@ -11,13 +11,14 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import pandas as pd
 
+from laal_widgets.api import Learner
 from laal_widgets.checks import require_count
 from laal_widgets.data.names import distinct
-from laal_widgets.experiments.oracle import Oracle
 from laal_widgets.experiments.plan import Outcome, Plan, Point
 from laal_widgets.experiments.statistics import summarise
 from laal_widgets.figures.curves import curves_png, learning_curves
-from laal_widgets.learner.learner import Learner, run_of
+from laal_widgets.learner.learner import engine_of
+from laal_widgets.learner.oracle import Oracle
 from laal_widgets.progress import progress
 from laal_widgets.strategies.protocol import Strategy
 from laal_widgets.strategies.registry import STRATEGIES, name_of, resolve, title_of
@@ -142,7 +143,7 @@ def _loaded_once(data: Any, truth: Any, options: dict[str, Any]) -> dict[str, An
     if truth is None:
         raise ValueError("compare() needs the true labels: pass a sequence or a column's name.")
     learner = Learner(data, truth=truth, **options)
-    task = run_of(learner).task
+    task = engine_of(learner).task
     return {
         "data": task.dataset,
         "truth": copy.copy(truth),

@@ -13,14 +13,15 @@ from typing import Any
 
 import pandas as pd
 
+from laal_widgets.api import Learner
 from laal_widgets.data.names import counted
 from laal_widgets.data.writing import table_bytes
-from laal_widgets.learner import settings
 from laal_widgets.learner.added import urgent_rows
-from laal_widgets.learner.database import is_store
-from laal_widgets.learner.learner import DataChangedWarning, Learner, run_of
-from laal_widgets.learner.team import merging
+from laal_widgets.learner.learner import DataChangedWarning, engine_of
+from laal_widgets.log import settings
+from laal_widgets.log.database import is_store
 from laal_widgets.strategies.registry import from_description, title_of
+from laal_widgets.team import merging
 
 COMMANDS = ("apply", "add", "merge")
 # Those of a notebook's keywords that bear on the labels.
@@ -68,14 +69,14 @@ def run(options: argparse.Namespace) -> Iterator[str]:
             warnings.simplefilter("ignore", DataChangedWarning)
             yield from _add(file, store, other)
         else:
-            yield str(merging.merge(run_of(_reopened(file, store)), other))
+            yield str(merging.merge(engine_of(_reopened(file, store)).journal, other))
     yield from dict.fromkeys(str(notice.message) for notice in caught)
 
 
 def _apply(file: Path, store: Path, new: Path, out: Path) -> Iterator[str]:
     table_bytes(pd.DataFrame(), out.suffix)  # a wrong suffix is refused before the work
     learner = _reopened(file, store)
-    answers = len(run_of(learner).state.answers)
+    answers = len(engine_of(learner).state.answers)
     if not answers:
         raise ValueError(f"{store.name} has no answers yet, so there is nothing to apply.")
     labelled = learner.export(out, new=new)
@@ -91,10 +92,10 @@ def _add(file: Path, store: Path, new: Path) -> Iterator[str]:
     if any(new.samefile(path) for path in (file, *added)):
         yield f"{new.name} is part of the job already."
         return
-    run = run_of(_reopened(file, store, add=[*added, new]))
+    engine = engine_of(_reopened(file, store, add=[*added, new]))
     for gone in (path for path in remembered if path not in added):
         yield f"{gone.name} is no longer there, so it has left the job. Its answers are kept."
-    urgent, first = urgent_rows(run.moment()), run.task.dataset.parts[-1]
+    urgent, first = urgent_rows(engine.state), engine.task.dataset.parts[-1]
     assert urgent is not None
     yield (
         f"Added {counted(len(urgent) - first, 'row')} from {new.name}, {urgent[first:].sum():,} of "

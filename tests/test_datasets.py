@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import laal_widgets as lw
-from laal_widgets.learner.learner import run_of
+from laal_widgets.learner.learner import engine_of
 
 TOYS = ["xor", "moons", "rings", "spiral", "pocket", "rare_class", "bridge"]
 
@@ -25,5 +25,5 @@ def test_xor_changes_class_from_each_cell_to_the_next():
 
 def test_digits_show_as_images():
     X, y = lw.datasets.digits()
-    item = run_of(lw.Learner(X, truth=y)).task.dataset.item(0)
+    item = engine_of(lw.Learner(X, truth=y)).task.dataset.item(0)
     assert item["image"].startswith("data:image/")

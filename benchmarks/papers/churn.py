@@ -8,8 +8,8 @@ import laal_widgets as lw
 from benchmarks.papers import sets
 from benchmarks.papers.study import Effort, Result
 from laal_widgets.arrays import Floats, Ints
-from laal_widgets.experiments.oracle import Oracle
 from laal_widgets.experiments.statistics import mean_with_interval
+from laal_widgets.learner.oracle import Oracle
 
 # From the paper.
 SPLITS, POOL, FEATURES, TEST_CHURN = 10, 5000, 25, 0.03

@@ -19,7 +19,7 @@ from benchmarks.speed.measuring import (
     row,
 )
 from laal_widgets.arrays import Floats, Ints, Matrix, Sparse
-from laal_widgets.learner.learner import run_of
+from laal_widgets.learner.learner import engine_of
 
 TURN = 5
 WARMING_BYTES = 32_000_000
@@ -64,7 +64,7 @@ def against_plain(
     """
     import laal_widgets.strategies.laal.incremental.compiled  # noqa: F401 - not timed
 
-    plain = PlainSciPy(run_of(learner).task.space.weights())
+    plain = PlainSciPy(engine_of(learner).task.space.weights())
     # Once a large block has been freed, glibc keeps smaller ones. The baseline gains most by it.
     np.ones(WARMING_BYTES, dtype=np.uint8)
     for _ in range(count // 2):

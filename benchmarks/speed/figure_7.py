@@ -9,7 +9,7 @@ from pathlib import Path
 import laal_widgets as lw
 from benchmarks.speed.measuring import Row, has_set, in_fresh_process, real_set, row
 from laal_widgets.arrays import Floats, Ints
-from laal_widgets.learner.learner import run_of
+from laal_widgets.learner.learner import engine_of
 
 GOAL, BATCH, MOST_ANSWERS = 0.8, 20, 20_000
 XOR_ROWS = (5600, 17_500, 56_000, 175_000, 560_000)
@@ -27,7 +27,7 @@ def _to_goal(name: str, points: Floats, truth: Ints) -> Row:
     building, answers, accuracy = time.process_time() - start, 0, 0.0
     while accuracy < GOAL and answers < min(MOST_ANSWERS, len(truth) // 2):
         learner.tell_many({query.row: int(truth[query.row]) for query in learner.ask_many(BATCH)})
-        answers, accuracy = answers + BATCH, run_of(learner).snapshot().measures["accuracy"]
+        answers, accuracy = answers + BATCH, engine_of(learner).snapshot().measures["accuracy"]
     what = (
         f"{name} {len(truth):,}: accuracy {accuracy:.2f} "
         f"after {answers:,} answers ({building:.1f} s for the graph)"

@@ -19,7 +19,7 @@ from benchmarks.speed.measuring import (
     row,
 )
 from laal_widgets.arrays import Metric
-from laal_widgets.learner.learner import run_of
+from laal_widgets.learner.learner import engine_of
 
 ROWS = 50_000
 
@@ -44,7 +44,7 @@ def _first_questions(folder: Path | None) -> list[Row]:
         learner.ask()
         taken = sum(os.times()[:4]) - started
         what = f"the first question, {metric}, {name}, {len(data):,} rows"
-        found = recall(run_of(learner).task.space)
+        found = recall(engine_of(learner).task.space)
         lines.append(row(f"{what} (recall {found:.3f})", taken, None, "s of CPU"))
     return lines
 

@@ -12,7 +12,7 @@ import psutil
 import laal_widgets as lw
 from benchmarks.speed import answers
 from benchmarks.speed.measuring import Row, answer, in_fresh_process, noise_18, recall, row, seconds
-from laal_widgets.learner.learner import run_of
+from laal_widgets.learner.learner import engine_of
 
 ROWS, ANSWERS, STORED_ANSWERS = 1_000_000, 30, 5000
 AT_MOST_TIMES_A_TENTH = 12
@@ -36,7 +36,7 @@ def _costs(n: int, whole: bool) -> Costs:
     idle = psutil.Process().memory_info().rss / 1e6
     points, truth = noise_18(n)
     learner = lw.Learner(points, truth=truth)
-    space = run_of(learner).task.space
+    space = engine_of(learner).task.space
     building = seconds(space.weights)
     for _ in range(ANSWERS // 3):
         answer(learner, truth)
@@ -51,7 +51,7 @@ def _costs(n: int, whole: bool) -> Costs:
 
 
 def _resuming(learner: lw.Learner, truth: np.ndarray) -> Row:
-    points = run_of(learner).task.space.features
+    points = engine_of(learner).task.space.features
     rows = np.random.default_rng(0).choice(len(truth), STORED_ANSWERS, replace=False)
     learner.tell_many(dict(zip(rows.tolist(), truth[rows].tolist(), strict=True)))
     with tempfile.TemporaryDirectory() as folder:

@@ -21,7 +21,7 @@ from benchmarks.speed.measuring import (
 )
 from laal_widgets.arrays import Floats
 from laal_widgets.graph.space import DEFAULT_K, Space
-from laal_widgets.learner.learner import run_of
+from laal_widgets.learner.learner import engine_of
 
 AT_MOST_TIMES_FAISS = {"laal": 1.5, "auto": 3}
 REPEATS = 3
@@ -52,7 +52,7 @@ def _first_question(data: Any, strategy: str) -> Start:
     assert query is not None
     learner.tell(query.row, "any")
     following = seconds(learner.ask)
-    return Start(wall, cpu, recall(run_of(learner).task.space), following)
+    return Start(wall, cpu, recall(engine_of(learner).task.space), following)
 
 
 def _clocks() -> Floats:

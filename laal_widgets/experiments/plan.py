@@ -7,13 +7,15 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from laal_widgets.api import Learner
 from laal_widgets.arrays import Bools, Ints
 from laal_widgets.checks import require_choice, require_count
-from laal_widgets.experiments.oracle import Oracle
-from laal_widgets.learner.events import Event
-from laal_widgets.learner.learner import Learner, learner_of, run_of
-from laal_widgets.learner.run import Run
-from laal_widgets.learner.tally import NO_TRUTH, UNREACHED
+from laal_widgets.learner.engine import Engine
+from laal_widgets.learner.learner import engine_of, learner_of
+from laal_widgets.learner.oracle import Oracle
+from laal_widgets.learner.tally import UNREACHED
+from laal_widgets.log.events import Event
+from laal_widgets.log.state import NO_TRUTH
 from laal_widgets.strategies.protocol import Strategy
 
 # Keeps a seed's split independent of the strategies' and the oracle's draws from that seed.
@@ -74,15 +76,15 @@ class Plan:
         return {name: value for name, value in vars(self).items() if name != "_blank"}
 
     @cached_property
-    def _blank(self) -> Learner:
+    def _blank(self) -> Engine:
         """Every run branches from this one, and so shares its graphs."""
-        return Learner(**self.arguments)
+        return engine_of(Learner(**self.arguments))
 
     def split(self, seed: int) -> Split:
-        moment = run_of(self._blank).moment()
-        truth = moment.truth
+        state = self._blank.state
+        truth = state.truth
         assert truth is not None
-        pool, scored = moment.open_rows() & (truth >= 0), truth != NO_TRUTH
+        pool, scored = state.open_rows() & (truth >= 0), truth != NO_TRUTH
         order = np.random.default_rng([seed, *SPLIT_STREAM]).permutation(np.flatnonzero(pool))
         if not len(order):
             raise ValueError("No row can be asked: none in the pool is unlabelled and has a truth.")
@@ -96,39 +98,37 @@ class Plan:
             first = order[np.unique(truth[order], return_index=True)[1]]
         else:
             first = order[: self.start]
-        if (given := len(moment.rows) + len(first)) > self.budget:
+        if (given := len(state.rows) + len(first)) > self.budget:
             raise ValueError(
                 f"A run begins with {given:,} answers, more than budget={self.budget}. "
                 "Raise budget= or lower start=."
             )
         return Split(pool, scored, first)
 
-    def fresh_learner(self, strategy: Strategy, seed: int) -> Learner:
-        blank = run_of(self._blank)
-        task = replace(blank.task, seed=seed, pool=self.split(seed).pool)
-        return learner_of(Run(task, blank.journal.up_to(0), strategy))
-
     def play(self, strategy: Strategy, seed: int) -> Outcome:
-        learner, split = self.fresh_learner(strategy, seed), self.split(seed)
-        run = run_of(learner)
+        engine, split = self._fresh_engine(strategy, seed), self.split(seed)
+        learner = learner_of(engine, Learner)
         learner.ask()  # so that the first step has its note, as the later ones do
-        learner.tell_many({row: Oracle().label(learner, row) for row in split.first.tolist()})
-        curve = [self._score(learner, split.scored, "given")]
-        while (left := self.budget - len(run.state.answers)) > 0:
+        learner.tell_many({row: Oracle().label(engine.state, row) for row in split.first.tolist()})
+        curve = [self._score(engine, split.scored, "given")]
+        while (left := self.budget - len(engine.state.answers)) > 0:
             if not self.oracle.answer(learner, min(self.batch, left)):
                 break
-            curve.append(self._score(learner, split.scored, str(run.journal.active[-1].phase)))
-        return Outcome(curve, run.journal.active)
+            curve.append(self._score(engine, split.scored, engine.state.events[-1].phase))
+        return Outcome(curve, engine.state.events[1:])
 
     def reopen(self, strategy: Strategy, seed: int, outcome: Outcome) -> Learner:
-        learner = self.fresh_learner(strategy, seed)
-        for event in outcome.events:
-            run_of(learner).journal.record(event)
-        return learner
+        engine = self._fresh_engine(strategy, seed)
+        engine.journal.extend(lambda _: outcome.events)
+        return learner_of(engine, Learner)
 
-    def _score(self, learner: Learner, scored: Bools, phase: str) -> Point:
-        snapshot = run_of(learner).snapshot()
-        predicted, problem, truth = snapshot.predicted, snapshot.problem, snapshot.moment.truth
+    def _fresh_engine(self, strategy: Strategy, seed: int) -> Engine:
+        task = replace(self._blank.task, seed=seed, pool=self.split(seed).pool)
+        return self._blank.sibling(self._blank.journal.copy_up_to(0, task), strategy)
+
+    def _score(self, engine: Engine, scored: Bools, phase: str) -> Point:
+        snapshot = engine.snapshot()
+        predicted, problem, truth = snapshot.predicted, snapshot.problem, snapshot.state.truth
         assert truth is not None
         reached = predicted != UNREACHED
         credit = (predicted == truth).astype(float)

@@ -6,7 +6,7 @@ from scipy.spatial.distance import cdist
 
 from laal_widgets.arrays import Floats, Ints
 from laal_widgets.graph.metrics import PAIRWISE, distances_among
-from laal_widgets.learner.task import Task
+from laal_widgets.log.task import Task
 
 # Larger data is sampled, which moves a border by about the gap between the sampled rows.
 MOST_ROWS = 20_000

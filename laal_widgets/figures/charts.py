@@ -10,8 +10,9 @@ import pandas as pd
 from laal_widgets.figures import borders
 from laal_widgets.figures.palette import MUTED, SPARE_INKS, STANDING_INKS, STRATEGY_INKS, Ink
 from laal_widgets.learner.snapshot import Measures, Snapshot
+from laal_widgets.session.lineup import Lineup
 from laal_widgets.strategies.offers import Line, Plot
-from laal_widgets.strategies.registry import STRATEGIES
+from laal_widgets.strategies.registry import STRATEGIES, title_of
 
 Scale = Literal["linear", "log", "share"]
 
@@ -73,10 +74,19 @@ class ChartSpec(NamedTuple):
     note: str = ""
 
 
-def series_inks(titles: Sequence[str]) -> list[Ink]:
+def series_of(lineup: Lineup) -> dict[int, Series]:
+    """By track id, for those that have a result."""
+    return {
+        track.id: Series(track.title, ink, result.snapshot, track.curve(), track.asked())
+        for track, ink in zip(lineup.tracks, inks_of(lineup), strict=True)
+        if (result := track.result)
+    }
+
+
+def inks_of(lineup: Lineup) -> list[Ink]:
     """A listed strategy's own colour, unless an earlier map has it."""
     inks: list[Ink] = []
-    for title in titles:
+    for title in (title_of(track.engine.strategy) for track in lineup.tracks):
         inks.append(next(i for i in (_LISTED_INKS.get(title), *SPARE_INKS) if i and i not in inks))
     return inks
 
@@ -147,12 +157,11 @@ def _borders(one: Series) -> ChartSpec:
 
 
 def _offered(name: str, one: Series) -> ChartSpec:
-    offered, shown = one.snapshot.offers.charts[name], one.snapshot.moment.step
+    offered, shown = one.snapshot.offers.charts[name], one.snapshot.state.step
     history = [point.get("traces", {}) for point in one.curve]
-    with one.snapshot.task.computing:
-        plot: Plot = offered.plot([*history[:shown], one.snapshot.measures["traces"]])
-        follows = plot.x_title == "answers" and len(history) > shown + 1 and history[-1]
-        lines = offered.plot(history).lines if follows else plot.lines
+    plot: Plot = offered.plot([*history[:shown], one.snapshot.measures["traces"]])
+    follows = plot.x_title == "answers" and len(history) > shown + 1 and history[-1]
+    lines = offered.plot(history).lines if follows else plot.lines
     spare = [one.ink] if len(lines) == 1 else SPARE_INKS
     drawn = [
         _line(line, _ink(line.colour) or spare[place % len(spare)], one.curve)

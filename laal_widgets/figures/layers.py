@@ -1,7 +1,6 @@
 """The ways to colour the map: those that suit every strategy, a strategy's own, and the user's."""
 
 from collections.abc import Callable, Mapping
-from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,14 +9,13 @@ from laal_widgets.arrays import Floats, Ints
 from laal_widgets.figures import palette, shading
 from laal_widgets.figures.painting import Key, Legend, Picture, Ramp, paint, paint_belief
 from laal_widgets.graph.hops import hop_counts
-from laal_widgets.learner.ranking import ranked
-from laal_widgets.learner.run import Run
+from laal_widgets.learner.engine import Engine
 from laal_widgets.learner.snapshot import Snapshot
-from laal_widgets.learner.tally import NO_TRUTH
+from laal_widgets.log.state import NO_TRUTH
+from laal_widgets.session.model import SessionModel
 from laal_widgets.strategies.offers import Layer
 from laal_widgets.strategies.protocol import Belief
 
-DEFAULT_LAYER = "agreement"
 # Most strategies rank rows one by one, so only the head of their order is shown.
 RANKED_ROWS = 500
 
@@ -26,7 +24,7 @@ UserLayers = Mapping[str, Callable[[Belief], Any]]
 
 class BuiltIn(NamedTuple):
     title: str
-    draw: Callable[[Snapshot, Run], Picture]
+    draw: Callable[[Snapshot, Engine], Picture]
     needs_truth: bool = False
 
 
@@ -36,7 +34,9 @@ class LayerEntry(NamedTuple):
     needs_truth: bool
 
 
-def menu(snapshots: list[Snapshot], has_truth: bool, own: UserLayers) -> list[LayerEntry]:
+def menu(session: SessionModel) -> list[LayerEntry]:
+    snapshots = [track.result.snapshot for track in session.lineup.tracks if track.result]
+    has_truth, own = session.task.truth is not None, session.own_layers
     entries = {
         name: LayerEntry(name, layer.title, layer.needs_truth)
         for name, layer in LAYERS.items()
@@ -48,30 +48,27 @@ def menu(snapshots: list[Snapshot], has_truth: bool, own: UserLayers) -> list[La
     return list((entries | {name: LayerEntry(name, name, False) for name in own}).values())
 
 
-def draw(name: str, snapshot: Snapshot, run: Run, own: UserLayers) -> Picture:
+def draw(name: str, snapshot: Snapshot, engine: Engine, own: UserLayers) -> Picture:
     """The layer or, where this strategy has none of that name, the default one."""
-    with snapshot.task.computing:
-        if name in own:
-            return _paint(snapshot, Layer(name, lambda: own[name](snapshot.belief)))
-        if name in LAYERS and (snapshot.task.truth or not LAYERS[name].needs_truth):
-            return LAYERS[name].draw(snapshot, run)
-        if name in snapshot.offers.layers:
-            return _paint(snapshot, snapshot.offers.layers[name])
+    if name in own:
+        return _paint(snapshot, Layer(name, lambda: own[name](snapshot.belief)))
+    if name in LAYERS and (snapshot.task.truth or not LAYERS[name].needs_truth):
+        return LAYERS[name].draw(snapshot, engine)
+    if name in snapshot.offers.layers:
+        return _paint(snapshot, snapshot.offers.layers[name])
     return paint_belief(snapshot.belief, snapshot.state, "χ̂, as this strategy has no such layer.")
 
 
 def ranking(snapshot: Snapshot) -> Ints:
     """Candidates, best first: all if the strategy offers them, else the first `RANKED_ROWS`."""
-    with snapshot.task.computing:
-        if snapshot.offers.ranking:
-            return snapshot.offers.ranking()
-        queries = ranked(snapshot.moment, snapshot.problem, snapshot.belief)
-        return np.array([query.row for query in islice(queries, RANKED_ROWS)], dtype=int)
+    if snapshot.offers.ranking:
+        return snapshot.offers.ranking()
+    return np.array([query.row for query in snapshot.ranking(RANKED_ROWS)], dtype=int)
 
 
 def wrong_rows(snapshot: Snapshot) -> Ints:
     """The rows whose label isn't their truth."""
-    truth, predicted = snapshot.moment.truth, snapshot.predicted
+    truth, predicted = snapshot.state.truth, snapshot.predicted
     assert truth is not None
     return np.flatnonzero((predicted >= 0) & (truth != NO_TRUTH) & (predicted != truth))
 
@@ -84,29 +81,29 @@ def _quantity(snapshot: Snapshot, values: Floats, caption: str, gap: str) -> Pic
     return _paint(snapshot, Layer("", lambda: values, caption, gap=gap))
 
 
-def _agreement(snapshot: Snapshot, _: Run) -> Picture:
+def _agreement(snapshot: Snapshot, _: Engine) -> Picture:
     return paint_belief(snapshot.belief, snapshot.state)
 
 
-def _raw(snapshot: Snapshot, _: Run) -> Picture:
+def _raw(snapshot: Snapshot, _: Engine) -> Picture:
     caption = "χ̂ on a linear scale: palest at 0. It is tiny a few steps from an answer."
     shades = shading.by_raw_score(snapshot.belief, snapshot.state.colours)
     return Picture(shades, Legend(caption, "classes", "unreached"))
 
 
-def _reach(snapshot: Snapshot, _: Run) -> Picture:
+def _reach(snapshot: Snapshot, _: Engine) -> Picture:
     hops = hop_counts(snapshot.graph, snapshot.problem.rows, snapshot.task.space.n)
     shown = np.where(snapshot.belief.reached, hops, np.nan)
     return _quantity(snapshot, shown, "Edges to the nearest answer.", "unreached")
 
 
-def _degree(snapshot: Snapshot, _: Run) -> Picture:
+def _degree(snapshot: Snapshot, _: Engine) -> Picture:
     degrees = snapshot.graph.sum(axis=1)
     shown = np.where(degrees > 0, degrees, np.nan)
     return _quantity(snapshot, shown, "The sum of a point's edge weights.", "no edges")
 
 
-def _query_rank(snapshot: Snapshot, _: Run) -> Picture:
+def _query_rank(snapshot: Snapshot, _: Engine) -> Picture:
     order, ranks = ranking(snapshot), np.zeros(snapshot.task.space.n)
     ranks[order] = np.arange(1, len(order) + 1)
     shades = shading.by_quantity(-np.sqrt(ranks), ranks > 0)[0]
@@ -114,14 +111,14 @@ def _query_rank(snapshot: Snapshot, _: Run) -> Picture:
     return Picture(shades, Legend(caption, "other", "not ranked", ramp=ramp))
 
 
-def _truth(snapshot: Snapshot, _: Run) -> Picture:
-    truth = snapshot.moment.truth
+def _truth(snapshot: Snapshot, _: Engine) -> Picture:
+    truth = snapshot.state.truth
     assert truth is not None
     shades = shading.shades(shading.class_slots(snapshot.state.colours, truth), 1.0, truth >= 0)
     return Picture(shades, Legend("The true classes, which no strategy sees.", "classes"))
 
 
-def _errors(snapshot: Snapshot, _: Run) -> Picture:
+def _errors(snapshot: Snapshot, _: Engine) -> Picture:
     wrong = wrong_rows(snapshot)
     slots = shading.class_slots(snapshot.state.colours, snapshot.predicted)
     slots[wrong] = palette.ALERT
@@ -130,20 +127,20 @@ def _errors(snapshot: Snapshot, _: Run) -> Picture:
     return Picture(shades, Legend("", "classes", "unreached", keys))
 
 
-def _order(snapshot: Snapshot, _: Run) -> Picture:
+def _order(snapshot: Snapshot, _: Engine) -> Picture:
     order = np.full(snapshot.task.space.n, np.nan)
     order[snapshot.problem.rows] = np.arange(1, len(snapshot.problem.rows) + 1)
     return _quantity(snapshot, order, "The order of the answers.", "not asked")
 
 
-def _edges(snapshot: Snapshot, _: Run) -> Picture:
+def _edges(snapshot: Snapshot, _: Engine) -> Picture:
     caption = "The graph is built in the data's space, not in this picture: edges can look long."
     projected = snapshot.task.dataset.plane is None
     return paint_belief(snapshot.belief, snapshot.state, caption if projected else "")
 
 
-def _changes(now: Snapshot, run: Run) -> Picture:
-    before = run.snapshot(now.moment.step - 1) if now.moment.step else now
+def _changes(now: Snapshot, engine: Engine) -> Picture:
+    before = engine.snapshot(now.state.step - 1) if now.state.step else now
     moved = ~np.isclose(now.belief.evidence, before.belief.evidence, rtol=1e-9, atol=0)
     slots, earlier = (shading.class_slots(s.state.colours, s.predicted) for s in (now, before))
     new = (now.predicted >= 0) & (before.predicted < 0)
@@ -153,7 +150,7 @@ def _changes(now: Snapshot, run: Run) -> Picture:
         f"Strong: {flipped.sum():,} flipped. Medium: {new.sum():,} first reached. "
         f"Pale: {(touched & ~flipped & ~new).sum():,} only touched."
     )
-    legend = Legend(caption if now.moment.step else "No answer yet.", "classes", "untouched")
+    legend = Legend(caption if now.state.step else "No answer yet.", "classes", "untouched")
     return Picture(shading.shades(slots, np.select([flipped, new], [1.0, 0.4]), touched), legend)
 
 

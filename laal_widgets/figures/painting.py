@@ -8,8 +8,8 @@ import pandas as pd
 from laal_widgets.arrays import Floats
 from laal_widgets.figures import palette, shading
 from laal_widgets.figures.shading import Shades
-from laal_widgets.learner.labels import key
-from laal_widgets.learner.state import State
+from laal_widgets.log.labels import key
+from laal_widgets.log.state import State
 from laal_widgets.strategies.offers import Layer
 from laal_widgets.strategies.protocol import Belief
 

@@ -1,1 +1,1 @@
-"""The only owner of state: the log of answers, the store and what derives from them."""
+"""From the log to results: every call to a strategy, and the learner that a program holds."""

@@ -1,6 +1,7 @@
 """The rows that `add=` brought and that are unlike all before them. They are asked first."""
 
 import warnings
+from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
@@ -10,32 +11,49 @@ from laal_widgets.arrays import Bools
 from laal_widgets.data.arrivals import CHUNK_ROWS
 from laal_widgets.data.dataset import Dataset
 from laal_widgets.data.identity.hashes import Hasher
-from laal_widgets.learner.moment import Moment
-from laal_widgets.learner.task import Task
+from laal_widgets.learner.feature import Feature
+from laal_widgets.log.state import State
+from laal_widgets.log.task import Task
 from laal_widgets.outside.nearest import Nearest
+from laal_widgets.strategies.protocol import Query
 
 REASON = "It was added later, and is unlike all the earlier rows, so it may be of a new class."
 # An answer to an added row speaks for those that have it among this many nearest neighbours.
 SPOKEN_FOR = 5
 
 
-def urgent_rows(moment: Moment) -> Bools | None:
+class AddedRows(Feature):
+    """Its preference comes first, whoever's share the rows are in, since the checks wait for it."""
+
+    def preferred_rows(self, state: State) -> Bools | None:
+        return urgent_rows(state)
+
+    def reordered(
+        self, state: State, queries: Iterator[Query], candidates: Bools
+    ) -> Iterator[Query]:
+        if (urgent := urgent_rows(state)) is None:
+            return queries
+        first = urgent & candidates
+        return (Query(q.row, "exploration", REASON) if first[q.row] else q for q in queries)
+
+
+def urgent_rows(state: State) -> Bools | None:
     """The unfamiliar rows that no answer among the added ones is close to. None without `add=`."""
-    task = moment.task
+    task = state.task
     if not task.dataset.parts:
         return None
     urgent = task.space.memo("unfamiliar", lambda: _unfamiliar(task)).copy()
     is_answered = np.zeros(task.space.n + 1, dtype=bool)  # the last stands for a gap
-    is_answered[moment.rows[moment.rows >= task.dataset.parts[0]]] = True
+    is_answered[state.rows[state.rows >= task.dataset.parts[0]]] = True
     nearby = task.space.neighbours().indices[urgent, :SPOKEN_FOR]
     urgent[urgent] = ~is_answered[nearby].any(axis=1)
     return urgent
 
 
-def are_waiting(moment: Moment) -> bool:
+def are_waiting(state: State) -> bool:
     """Whether any is still to be asked. Until then, checking the labels would be in vain."""
-    urgent = urgent_rows(moment)
-    return urgent is not None and bool((urgent & moment.open_rows()).any())
+    urgent = urgent_rows(state)
+    return urgent is not None and bool((urgent & state.open_rows()).any())
 
 
 def warn_of_repeats(dataset: Dataset) -> None:

@@ -13,7 +13,7 @@ from laal_widgets.arrays import Bools
 from laal_widgets.data.dataset import Dataset
 from laal_widgets.data.read import exports
 from laal_widgets.data.values import shown
-from laal_widgets.learner.labels import LabelColumn, is_missing
+from laal_widgets.log.labels import LabelColumn, is_missing
 
 # A number that means just what it says, unlike 1.10, 038.9 or 12E3.
 _MERE_NUMBER = re.compile(r"[+−-]?(0|[1-9]\d*)([.,](0+|\d*[1-9]))?")

@@ -1,6 +1,5 @@
 """From a learner's arguments to its journal, new or resumed."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from os import PathLike
 from typing import Any
@@ -8,19 +7,23 @@ from typing import Any
 import numpy as np
 
 from laal_widgets.data.identity.hashes import Hasher
-from laal_widgets.learner import aside
-from laal_widgets.learner.events import Event
-from laal_widgets.learner.journal import Journal
-from laal_widgets.learner.labels import Label, LabelColumn, declared_classes, in_order, key
-from laal_widgets.learner.store import Store
-from laal_widgets.learner.task import Task
+from laal_widgets.data.names import loose
+from laal_widgets.log import aside
+from laal_widgets.log.events import Event
+from laal_widgets.log.journal import Journal
+from laal_widgets.log.labels import (
+    ClassId,
+    Label,
+    LabelColumn,
+    as_spelt_in,
+    declared_classes,
+    in_order,
+    key,
+)
+from laal_widgets.log.state import State
+from laal_widgets.log.store import Store
+from laal_widgets.log.task import Task
 from laal_widgets.strategies.protocol import Strategy
-
-
-def unknown_class(label: Label, classes: Iterable[Label]) -> ValueError:
-    return ValueError(
-        f"{label!r} is not one of the classes {list(classes)}. Add it with add_class()."
-    )
 
 
 def start_event(classes: Any, known: LabelColumn | None, truth: LabelColumn | None) -> Event:
@@ -41,65 +44,63 @@ def start_event(classes: Any, known: LabelColumn | None, truth: LabelColumn | No
 
 def open_journal(
     path: str | PathLike[str] | None, task: Task, start: Event, has_labels: bool, strategy: Strategy
-) -> tuple[Journal, str | None]:
-    """The journal, resumed if there is a store, and a notice if the data has changed since.
+) -> tuple[Journal, aside.Change | None]:
+    """The journal, resumed if there is a store, and how the data has changed since, if it has.
 
     Without `has_labels`, the labels in `start` serve only a new journal.
     """
-    if path is None:
-        return Journal([replace(start, id=1)]), None
-    store = Store(path, Hasher(task.dataset))
-    journal = Journal(store.read(), store)
-    journal.unstored_settings = task.settings_with(strategy)
-    aside.require_same_data(store)
-    if (last_seen := store.latest) is None:
+    store = None if path is None else Store(path, Hasher(task.dataset))
+    events = store.read() if store else []
+    spellings = (e.annotator for e in events if loose(e.annotator) == loose(task.annotator))
+    task = replace(task, annotator=next(spellings, task.annotator) if task.annotator else "")
+    journal, last_seen = Journal(task, events, store), store.latest if store else None
+    if store:
+        aside.require_same_data(store)
+        journal.unstored_settings = task.settings_with(strategy)
+    if last_seen:
+        start = _resumed(start, journal.state, has_labels)
+    if not last_seen or _essence(start) != _essence(journal.state.log.start):
         journal.record(start)
-        return journal, None
-    start = _resumed(start, journal, has_labels, task.closed_classes)
-    if _essence(start) != _essence(journal.start):
-        journal.record(start)
-    return journal, aside.notice(store, last_seen.edition.id, journal.state)
+    # Colleagues learn of this person now, and leave them a share of the rows.
+    if task.annotator and task.annotator not in journal.state.team:
+        journal.record(Event("join"))
+    return journal, aside.change(store, last_seen, journal.state) if store and last_seen else None
 
 
-def _resumed(start: Event, journal: Journal, has_labels: bool, is_closed: bool) -> Event:
-    """What this call leaves out is taken from the store."""
-    stored, state = journal.start, journal.state
+def _resumed(start: Event, state: State, has_labels: bool) -> Event:
+    """What this call leaves out is taken from the store.
+
+    A name that the stored start has too means the class that it meant there, however that has been
+    renamed since. Any other means the class that has the name today, or else that last had it.
+    """
+    stored, table, is_closed = state.log.start, state.table, state.task.closed_classes
     spelling = {key(name): as_spelt_in(state.classes, name) for name in start.classes}
     declared = [name if is_closed else spelling[key(name)] for name in start.classes]
+
+    def id_today(name: Label) -> ClassId:
+        return table.id_of(table.current_name(name) if table.number(name) is None else name)
+
+    rows, labels, label_ids = stored.rows, stored.labels, stored.label_ids
     if has_labels:
-        labels = start.labels if is_closed else tuple(spelling[key(one)] for one in start.labels)
-        start = _dated(replace(start, labels=labels), journal)
-    else:
-        start = replace(start, rows=stored.rows, labels=stored.labels, since=stored.since)
+        earlier = dict(zip(zip(rows, map(key, labels), strict=True), label_ids, strict=True))
+        rows, labels = start.rows, start.labels
+        labels = labels if is_closed else tuple(spelling[key(label)] for label in labels)
+        today = {key(name): id_today(name) for name in declared}
+        entries = zip(rows, map(key, labels), strict=True)
+        label_ids = tuple(earlier.get(entry) or today[entry[1]] for entry in entries)
     if not is_closed:
-        is_new = [name for name in declared if has_labels or state.number(name) is None]
-        classes = [*stored.classes, *is_new]
+        declared = [
+            *stored.classes,
+            *(n for n in declared if has_labels or table.number(n) is None),
+        ]
     elif [*map(key, declared)] == [*map(key, state.classes)] and any(
-        map(state.is_reused, declared)
+        map(table.is_reused, declared)
     ):
-        classes = list(stored.classes)
-    else:
-        classes = declared
-    return replace(start, classes=tuple({key(name): name for name in classes}.values()))
-
-
-def _dated(start: Event, journal: Journal) -> Event:
-    """A label that is new to `labels=` means the class that has its name today."""
-    stored, now = journal.start, journal.events[-1].id
-    entries = zip(stored.rows, map(key, stored.labels), strict=True)
-    dates = dict(zip(entries, stored.since or [0] * len(stored.rows), strict=True))
-    since = tuple(
-        dates.get((row, key(label)), now * journal.state.is_reused(label))
-        for row, label in zip(start.rows, start.labels, strict=True)
-    )
-    return replace(start, since=since if any(since) else ())
-
-
-def as_spelt_in(classes: Iterable[Label], label: Label) -> Label:
-    """A text file can't tell the class 1 from "1", so the classes that are known decide."""
-    names = {key(name): name for name in classes}
-    alike = (name for name in names.values() if str(name) == str(label))
-    return label if key(label) in names else next(alike, label)
+        declared = [*stored.classes]
+    classes = tuple({key(name): name for name in declared}.values())
+    meant = dict(zip(map(key, stored.classes), stored.class_ids, strict=True))
+    class_ids = (meant.get(key(name)) or id_today(name) for name in classes)
+    return replace(start, rows=rows, labels=labels, classes=classes, ids=(*class_ids, *label_ids))
 
 
 def _essence(start: Event) -> object:

@@ -1,60 +1,73 @@
-"""A strategy's queries, checked, and with copies of earlier rows put last."""
+"""A strategy's queries, with the features' preferences, and with copies of earlier rows last."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from laal_widgets.arrays import Bools, Ints
 from laal_widgets.graph.space import Space
-from laal_widgets.learner import added
-from laal_widgets.learner.moment import Moment
-from laal_widgets.learner.team import sharing
-from laal_widgets.strategies.protocol import Belief, Problem, Query, Strategy
+from laal_widgets.learner.calls import Caller
+from laal_widgets.log.state import State
+from laal_widgets.strategies.protocol import Belief, Problem, Query
 
 
-def candidates(moment: Moment) -> Bools:
-    """The fresh rows of this person's share, or else of everyone's.
+class Ranker:
+    """A feature's say in the ranking. feature.py has its other hooks."""
 
-    Unfamiliar ones come first whoever's they are, since the checks wait for them.
-    """
-    rows = _fresh_rows(moment)
-    for preferred in (added.urgent_rows(moment), sharing.own_rows(moment)):
+    def preferred_rows(self, state: State) -> Bools | None:
+        """Rows that the strategy must choose among, for as long as any of them is open."""
+        return None
+
+    def reordered(
+        self, state: State, queries: Iterator[Query], candidates: Bools
+    ) -> Iterator[Query]:
+        """The strategy's ranking of the `candidates`, with the feature's own queries put in."""
+        return queries
+
+
+def candidates(state: State, features: Sequence[Ranker]) -> Bools:
+    """The rows to choose among. An earlier feature's preference goes before a later one's."""
+    rows = _fresh_rows(state)
+    for preferred in (feature.preferred_rows(state) for feature in features):
         if preferred is not None and (rows & preferred).any():
             rows = rows & preferred
     return rows
 
 
-def _fresh_rows(moment: Moment) -> Bools:
+def ranked(
+    caller: Caller, state: State, features: Sequence[Ranker], problem: Problem, belief: Belief
+) -> Iterator[Query]:
+    """Read it within the caller's `turn`."""
+
+    def own_queries() -> Iterator[Query]:
+        originals = _originals(problem.space)
+        taken: dict[int, int] = {}
+        for query in caller.rank(problem, belief):
+            original = query.row if originals is None else int(originals[query.row])
+            if original not in taken:
+                taken[original] = query.row
+                yield query
+        if originals is not None or any(one.preferred_rows(state) is not None for one in features):
+            rest = state.open_rows()
+            rest[list(taken.values())] = False
+            yield from caller.rank(replace(problem, candidates=rest), belief)
+
+    queries = own_queries()
+    for feature in features:
+        queries = feature.reordered(state, queries, problem.candidates)
+    return queries
+
+
+def _fresh_rows(state: State) -> Bools:
     """The open rows, without the copies of rows that were dealt with, unless only those remain."""
-    rows, originals = moment.open_rows(), _originals(moment.task.space)
+    rows, originals = state.open_rows(), _originals(state.task.space)
     if originals is None:
         return rows
     seen = np.zeros(len(rows), dtype=bool)
-    seen[originals[[*moment.state.answers, *moment.state.shared, *moment.state.skipped]]] = True
+    seen[originals[[*state.answers, *state.shared, *state.skipped]]] = True
     fresh = rows & ~seen[originals]
     return fresh if fresh.any() else rows
-
-
-def ranked(moment: Moment, problem: Problem, belief: Belief) -> Iterator[Query]:
-    return sharing.shared_out(moment, _ranked(moment, problem, belief), problem.candidates)
-
-
-def _ranked(moment: Moment, problem: Problem, belief: Belief) -> Iterator[Query]:
-    originals = _originals(problem.space)
-    taken: dict[int, int] = {}
-    urgent = added.urgent_rows(moment)
-    for query in _valid_queries(moment.strategy, problem, belief):
-        if urgent is not None and urgent[query.row]:
-            query = Query(query.row, "exploration", added.REASON)
-        original = query.row if originals is None else int(originals[query.row])
-        if original not in taken:
-            taken[original] = query.row
-            yield query
-    if originals is not None or urgent is not None or sharing.own_rows(moment) is not None:
-        rest = moment.open_rows()
-        rest[list(taken.values())] = False
-        yield from _valid_queries(moment.strategy, replace(problem, candidates=rest), belief)
 
 
 def _originals(space: Space) -> Ints | None:
@@ -63,15 +76,3 @@ def _originals(space: Space) -> Ints | None:
         return None
     copies = space.memo("has copies", lambda: (space.originals != np.arange(space.n)).any())
     return space.originals if copies else None
-
-
-def _valid_queries(strategy: Strategy, problem: Problem, belief: Belief) -> Iterator[Query]:
-    if not problem.candidates.any():
-        return
-    given: set[int] = set()
-    for query in strategy.rank(problem, belief):
-        if not isinstance(query, Query) or not 0 <= query.row < problem.space.n:
-            raise TypeError(f"rank() must yield lw.Query objects for rows of the data: {query!r}")
-        if problem.candidates[query.row] and query.row not in given:
-            given.add(query.row)
-            yield replace(query, row=int(query.row))

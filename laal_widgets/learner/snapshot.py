@@ -1,35 +1,44 @@
-"""What follows from a moment: the belief, the predictions, the first queries, the measures."""
+"""What a strategy makes of a state: the belief, the predictions, the queries, the measures."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from laal_widgets.arrays import Ints, Sparse
-from laal_widgets.learner.events import Event, Note
-from laal_widgets.learner.moment import Moment
-from laal_widgets.learner.state import State
-from laal_widgets.learner.task import Task
-from laal_widgets.strategies.offers import Offers, offers_of
-from laal_widgets.strategies.protocol import Belief, Problem, Query
+from laal_widgets.learner.calls import Caller
+from laal_widgets.learner.ranking import Ranker, ranked
+from laal_widgets.log.events import Event, Note
+from laal_widgets.log.state import State
+from laal_widgets.log.task import Task
+from laal_widgets.strategies.offers import Offers
+from laal_widgets.strategies.protocol import Belief, Problem, Query, Strategy
 from laal_widgets.strategies.standing import standing
 
 Measures: TypeAlias = dict[str, Any]
 Array = TypeVar("Array", bound=NDArray[Any])
+
+# Recent snapshots are kept, for undo and for answers computed ahead.
+MOST_KEPT = 6
+KEPT_BYTES = 2**27
 
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
     """Everything on screen or in a file is drawn from one of these."""
 
-    moment: Moment
+    state: State
+    _caller: Caller
+    _rankers: Sequence[Ranker]
     problem: Problem
     belief: Belief
     predicted: Ints
     """A class number for each row, or −1."""
     measures: Measures
-    """This moment's point of every curve, ready for JSON."""
+    """This state's point of every curve, ready for JSON."""
     queries: tuple[Query, ...] = ()
     """The head of the ranking."""
     ranked: int = 0
@@ -39,11 +48,11 @@ class Snapshot:
 
     @property
     def task(self) -> Task:
-        return self.moment.task
+        return self.state.task
 
     @property
-    def state(self) -> State:
-        return self.moment.state
+    def strategy(self) -> Strategy:
+        return self._caller.strategy
 
     @property
     def query(self) -> Query | None:
@@ -52,7 +61,7 @@ class Snapshot:
     @property
     def offers(self) -> Offers:
         if not self.offered:
-            self.offered.append(offers_of(self.moment.strategy, self.problem, self.belief))
+            self.offered.append(self._caller.offers(self.problem, self.belief))
         return self.offered[0]
 
     @property
@@ -60,10 +69,29 @@ class Snapshot:
         return self.offers.graph() if self.offers.graph else self.task.space.weights()
 
     @property
-    def nbytes(self) -> int:
+    def most_kept(self) -> int:
+        """How many snapshots of this size an engine keeps."""
         belief = self.belief
         arrays = belief.scores, belief.evidence, belief.reached, self.predicted
-        return sum(array.nbytes for array in arrays)
+        return min(max(KEPT_BYTES // sum(array.nbytes for array in arrays), 1), MOST_KEPT)
+
+    def of(self, state: State) -> "Snapshot":
+        """For an equal state, which may have other proofs, or be the real one of a supposed."""
+        return self if state is self.state else replace(self, state=state)
+
+    def ranking(self, count: int, batch_size: int | None = None) -> tuple[Query, ...]:
+        """The first `count` queries. It calls the strategy."""
+        problem = replace(self.problem, batch_size=batch_size or self.problem.batch_size)
+        with self._caller.turn():
+            order = ranked(self._caller, self.state, self._rankers, problem, self.belief)
+            return tuple(islice(order, count))
+
+    def belief_from(self, rows: Ints, labels: Ints) -> Belief:
+        """What the strategy would believe if these were the only answers."""
+        task, candidates = self.task, np.ones(self.task.space.n, dtype=bool)
+        candidates[rows] = False
+        known = task.space, rows, labels, self.problem.n_classes, candidates, task.seed
+        return self._caller.classify(Problem(*known, feature_names=task.dataset.feature_names))
 
     def note_for(self, step: Event) -> Note:
         """The phase and measures of a step that is taken from here. It needs the first query."""

@@ -3,11 +3,10 @@
 import numpy as np
 
 from laal_widgets.arrays import Ints
+from laal_widgets.log.state import NO_TRUTH
 from laal_widgets.strategies.protocol import Belief, Problem, best_classes
 
 UNREACHED = -1
-NO_TRUTH = -2
-NO_CLASS = -3  # a true label that is not among the classes
 
 
 class Tally:

@@ -1,1 +1,1 @@
-"""What is on show, who gets each answer, and the worker that computes the results."""
+"""Learners on show: their tracks, the row on the card, and the work in the background."""

@@ -5,12 +5,9 @@ from typing import Literal
 
 import numpy as np
 
-from laal_widgets.figures.charts import Series, series_inks
-from laal_widgets.figures.palette import Ink
-from laal_widgets.learner.moment import Moment
+from laal_widgets.log.state import State
 from laal_widgets.session.track import Track
 from laal_widgets.strategies.protocol import Strategy
-from laal_widgets.strategies.registry import title_of
 
 Mode = Literal["shared", "race", "game"]
 """shared: one learner asks and all are told. race: with the oracle, each asks for itself.
@@ -66,15 +63,15 @@ class Lineup:
     def seek(self, step: int | None) -> None:
         self._viewing = None if step is None or step >= self.last_step else max(step, 0)
 
-    def moment(self, track: Track | None = None) -> Moment:
-        """A track's moment at the step on show."""
+    def state(self, track: Track | None = None) -> State:
+        """A track's state at the step on show."""
         track = track or self.lead
         in_step = self.in_past or ("branch" in (track.role, self.lead.role) and not self.whole)
-        return track.run.moment(self.step if in_step else None)
+        return track.engine.journal.state_at(self.step if in_step else None)
 
     def share_answers(self) -> bool:
         """Whether the tracks that are told have the same answers at the step on show."""
-        first, *others = map(self.moment, self.told)
+        first, *others = map(self.state, self.told)
         return all(
             np.array_equal(first.rows, one.rows) and np.array_equal(first.labels, one.labels)
             for one in others
@@ -82,7 +79,7 @@ class Lineup:
 
     def last_to_act(self) -> list[Track]:
         """Those that are told, unless Python has just told some of them something alone."""
-        logs = {track: track.run.journal.active for track in self.told}
+        logs = {track: [*track.engine.state.log.active.values()] for track in self.told}
         if len({(one.kind, one.rows) for log in logs.values() for one in log[-1:]}) == 1:
             return self.told
         return [track for track, log in logs.items() if len(log) == max(map(len, logs.values()))]
@@ -92,23 +89,12 @@ class Lineup:
         if not self.in_past:
             return self.mode == "shared"
         step = self.step
-        following = [track.run.moment().state.steps[step : step + 1] for track in self.told]
+        following = [track.engine.state.steps[step : step + 1] for track in self.told]
         return len({steps[0].rows for steps in following if steps}) == 1
 
     def asker(self, track: Track) -> Track:
         """Whose query this track's map rings. Its own would be a question never put."""
         return self.lead if track in self.told and self.asks_for_all() else track
-
-    def inks(self) -> list[Ink]:
-        return series_inks([title_of(track.run.strategy) for track in self.tracks])
-
-    def series(self) -> dict[int, Series]:
-        """By track id, for those that have a result."""
-        return {
-            track.id: Series(track.title, ink, result.snapshot, track.curve(), track.asked())
-            for track, ink in zip(self.tracks, self.inks(), strict=True)
-            if (result := track.result)
-        }
 
     def onlooker(self) -> "Lineup":
         """The same learners, each whole, in a lineup that can be moved without moving this one."""
@@ -120,5 +106,5 @@ class Lineup:
     def compute(self) -> None:
         """Bring every track to the step on show, on this thread."""
         for track in self.tracks:
-            if not track.shows(moment := self.moment(track)):
-                track.take(track.run.snapshot(moment.step, queries=1))
+            if not track.shows(state := self.state(track)):
+                track.take(track.engine.snapshot(state.step, queries=1))

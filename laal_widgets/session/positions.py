@@ -10,7 +10,7 @@ from scipy import sparse
 
 from laal_widgets.arrays import Floats
 from laal_widgets.graph.layout import UmapJob, pca_layout
-from laal_widgets.learner.task import Task
+from laal_widgets.log.task import Task
 
 # Two columns whose ranges differ more than this are in different units, and each fills the map.
 MOST_LOPSIDED = 4

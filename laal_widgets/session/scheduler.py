@@ -4,22 +4,22 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable
+from contextlib import AbstractContextManager, suppress
 from functools import partial
 from typing import NamedTuple, Protocol
 
-from laal_widgets.learner.engine import Engine
-from laal_widgets.learner.moment import Moment
+from laal_widgets.learner.learner import notices_are_shown
 from laal_widgets.learner.snapshot import Snapshot
-from laal_widgets.learner.target import asking
-from laal_widgets.learner.target.outlook import Outlook
+from laal_widgets.log.events import Event
+from laal_widgets.log.state import State
 from laal_widgets.progress import reporter
-from laal_widgets.session import pursuit
+from laal_widgets.session.dealer import likeliest
 from laal_widgets.session.interrupts import on_interrupt
-from laal_widgets.session.question import exact_result, likeliest
+from laal_widgets.session.model import SessionModel, Source
 from laal_widgets.session.simulation import can_simulate, simulate
-from laal_widgets.session.state import SessionState, Source
 from laal_widgets.session.track import Failure, Track
-from laal_widgets.session.worker import Job, Worker
+from laal_widgets.session.worker import Job, Worker, raise_if_dropped
+from laal_widgets.strategies.protocol import Strategy
 
 # A track this slow ranks enough rows for a person to go on meanwhile.
 SLOW_SECONDS = 0.04
@@ -46,28 +46,35 @@ class Request(NamedTuple):
     cancel: Job
 
 
+class _Work(NamedTuple):
+    """What the worker is in the middle of."""
+
+    strategies: dict[Track, Strategy]
+    request: Request | None
+
+
 class Scheduler:
-    def __init__(self, state: SessionState, announce_traits: Callable[[], None]) -> None:
-        self.state = state
-        self.worker = Worker(self._next_job)
+    def __init__(self, session: SessionModel, announce_traits: Callable[[], None]) -> None:
+        self.session = session
+        self.worker: Worker[_Work] = Worker(self._next_job)
         self.viewer: Viewer | None = None
         """Set once a page has asked to see the session."""
         self.stopped = False
         self.progress: tuple[str, float | None] | None = None
         self.problem: Failure | None = None
-        """Why play, or the work towards the target, has stopped."""
+        """Why play, or a feature's work in the background, has stopped."""
         self.seen: int | None = None
         """The last step of play that a page has drawn."""
         self.announce_traits = announce_traits
         self._arrived = threading.Condition()
         self._requests: deque[Request] = deque()
-        self._computing: tuple[Track, Moment] | None = None
+        self._request: Request | None = None
         self._reporting: threading.Thread | None = None
         self._requests_turn = False
         self._tried: set[bytes] = set()
         self._unnotable: dict[int, object] = {}
         self._resume_at = self._play_at = self._reported_at = 0.0
-        state.listeners.append(self._on_change)
+        session.listeners.append(self._on_change)
         on_interrupt(self.stop)
 
     @property
@@ -80,15 +87,25 @@ class Scheduler:
             self._cancel_requests()
         self.worker.wake()
 
+    def calling(
+        self, strategies: dict[Track, Strategy] | None = None
+    ) -> AbstractContextManager[None]:
+        """Round the part of a job that calls these strategies, or by default any track's.
+
+        If one of them is replaced meanwhile, the job is dropped, and a request is begun again.
+        """
+        in_use = {track: track.engine.strategy for track in self.session.lineup.tracks}
+        return self.worker.droppable(_Work(strategies or in_use, self._request))
+
     def stop(self) -> None:
         """Drop the work in hand. The next change that a person or the session makes resumes it."""
         if self.worker.running:
-            with self.state.changing("learner"):
-                self.stopped, self.state.playing = bool(self._due()), False
-                self._tried.update(moment.state.digest for _, moment in self._guesses())
-                self._unnotable = {one.id: one.run.strategy for one in self.state.lineup.tracks}
+            with self.session.changing("learner"):
+                self.stopped, self.session.playing = bool(self._due()), False
+                self._tried.update(state.digest for _, state in self._supposed())
+                self._unnotable = {t.id: t.engine.strategy for t in self.session.lineup.tracks}
+                self._drop(lambda work: True)
                 self._cancel_requests()
-            self.worker.abort()
 
     def close(self) -> None:
         self.viewer = None
@@ -106,213 +123,201 @@ class Scheduler:
             self._compute(*due[0])
             self._announce()
 
-    def pursue_now(self) -> None:
-        """Begin a proof that is due, so that the next query doesn't depend on the worker's pace."""
-        lead, moment = self.state.lineup.lead, self.state.lineup.moment()
-        if moment.proofs and not lead.failure(moment):
-            asking.queries(lead.run, 1)
-
     def ahead(self) -> dict[int, Snapshot]:
         """The results that are ready for the card's row, by the answer's class number."""
-        lead = self.state.lineup.lead
-        found = {number: exact_result(lead, moment) for number, moment in self._guesses()}
+        lead = self.session.lineup.lead
+        found = {number: lead.exact(state) for number, state in self._supposed()}
         return {number: snapshot for number, snapshot in found.items() if snapshot}
 
     def _on_change(self, source: Source) -> None:
-        now = time.monotonic()
+        now, lineup = time.monotonic(), self.session.lineup
         if source != "learner":
             self.stopped, self._resume_at = False, 0.0
         elif self._resume_at < now - CELL_SECONDS:
             self._resume_at = now + CELL_SECONDS
-        if computing := self._computing:
-            track, moment = computing
-            current = self.state.lineup.moment(track).strategy, track.run.strategy
-            if track not in self.state.lineup.tracks or all(
-                moment.strategy is not s for s in current
-            ):
-                self.worker.abort()  # it may never return
+
+        def is_replaced(track: Track, strategy: Strategy) -> bool:
+            on_show = track.engine.strategy_at(lineup.state(track).step)
+            is_current = strategy is on_show or strategy is track.engine.strategy
+            return track not in lineup.tracks or not is_current
+
+        self._drop(lambda work: any(is_replaced(*pair) for pair in work.strategies.items()))
         if not self.stopped:
             self.worker.wake()
 
-    def _due(self) -> list[tuple[Track, Moment]]:
-        """The lead first, unless it has had a turn since another fell behind."""
-        with self.state.lock:
-            lineup = self.state.lineup
-            wanted = [(track, lineup.moment(track)) for track in lineup.tracks]
-            due = [
-                (t, moment) for t, moment in wanted if not (t.shows(moment) or t.failure(moment))
-            ]
+    def _drop(self, is_unwanted: Callable[[_Work], bool]) -> None:
+        if work := self.worker.drop(is_unwanted):
+            self.progress = None
+            self._requests.extendleft([work.request] if work.request else [])
 
-        def turn(pair: tuple[Track, Moment]) -> tuple[bool, int]:
+    def _due(self) -> list[tuple[Track, State]]:
+        """The lead first, unless it has had a turn since another fell behind."""
+        with self.session.steady():
+            lineup = self.session.lineup
+            wanted = [(track, lineup.state(track)) for track in lineup.tracks]
+            due = [(t, state) for t, state in wanted if not (t.shows(state) or t.failure(state))]
+
+        def turn(pair: tuple[Track, State]) -> tuple[bool, int]:
             result = pair[0].result
-            return not pair[0].run.ready(pair[1]), result.serial if result else 0
+            return not pair[0].engine.ready(pair[1]), result.serial if result else 0
 
         return sorted(due, key=turn)
 
     def _next_job(self) -> Job | float | None:
-        state, now = self.state, time.monotonic()
+        session, lead, now = self.session, self.session.lineup.lead, time.monotonic()
         reporter.set(self._report)
+        notices_are_shown.set(True)
+        self._request = self.progress = None
         if self.stopped:
             return None
         if now < self._resume_at:
             return self._resume_at - now
-        if self.viewer and (drawing := self.viewer.next_job()):
-            return drawing
-        if self.viewer and (snapshot := pursuit.due(state)):
-            return partial(self._pursue, state.lineup.lead, snapshot)
+        if self.viewer and (job := self.viewer.next_job() or self._next_follow_up(lead)):
+            return job
         due = self._due()
         if self._requests and (self._requests_turn or not due):
-            self._requests_turn = False
-            return self._requests.popleft().run
+            self._requests_turn, self._request = False, self._requests.popleft()
+            return self._request.run
         if due:
             return partial(self._catch_up, *due[0])
-        if state.playing:
-            lagging = self.seen is not None and abs(state.lineup.step - self.seen) > PLAY_LEAD
+        if session.playing:
+            lagging = self.seen is not None and abs(session.lineup.step - self.seen) > PLAY_LEAD
             play_at = self._play_at + lagging * PAGE_SECONDS
             return self._play if now >= play_at else play_at - now
         self.seen = None
         if not self.viewer:
             return None
-        for _, moment in self._guesses() if state.source != "learner" else ():
-            if moment.state.digest not in self._tried and not exact_result(
-                state.lineup.lead, moment
-            ):
-                return partial(self._compute_ahead, state.lineup.lead, moment)
-        return next(
-            (partial(self._note, one) for one in state.lineup.tracks if self._lacks_notes(one)),
-            None,
-        )
+        for _, state in self._supposed() if session.source != "learner" else ():
+            if state.digest not in self._tried and not lead.exact(state):
+                return partial(self._compute_ahead, lead, state)
+        unnoted = (track for track in session.lineup.tracks if self._noting_strategy(track))
+        return next((partial(self._note, track) for track in unnoted), None)
 
-    def _catch_up(self, track: Track, moment: Moment) -> None:
-        self._computing = track, moment
-        try:
-            with self.worker.abortable():
-                self._compute(track, moment)
-        finally:
-            self._computing = self.progress = None
+    def _catch_up(self, track: Track, state: State) -> None:
+        with self.calling({track: track.engine.strategy_at(state.step)}):
+            self._compute(track, state)
         self._tried.clear()
         self._unnotable.pop(track.id, None)
         # Lookups get a turn after a slow result, or a long backlog would starve them.
         self._requests_turn = track.seconds > 10 * SLOW_SECONDS
         self._announce()
 
-    def _pursue(self, track: Track, snapshot: Snapshot) -> None:
-        pursuit.note(track, snapshot)
-        self._computing = track, snapshot.moment
+    def _compute(self, track: Track, state: State) -> None:
+        subject = track.subject(state)
         try:
-            with self.worker.abortable():
-                outlook = Outlook(snapshot)
-            pursuit.pursue(self.state, track, outlook)
-        except Exception as error:
-            self.problem = Failure.of(error)
-        finally:
-            self._computing = self.progress = None
-        self._announce()
-
-    def _compute(self, track: Track, moment: Moment) -> None:
-        try:
-            if (snapshot := track.run.ready(moment)) is None:
-                with moment.task.computing:
-                    moment = self.state.lineup.moment(track)  # a cell may have gone on meanwhile
-                    snapshot = self._advance(track, moment)
+            snapshot = track.engine.ready(state) or self._advance(track, state)
             # Of the steps on the way to a warm start, only a later one is worth showing.
-            shown = track.result and track.result.snapshot.moment
-            nearer = not shown or not shown.step >= snapshot.moment.step or shown.step > moment.step
-            if snapshot.moment.is_same(moment) or nearer:
+            shown = track.result.snapshot.state.step if track.result else -1
+            if snapshot.state is state or shown < snapshot.state.step or shown > state.step:
                 track.take(snapshot)
         except Exception as error:
-            track.fail(moment, error)
+            raise_if_dropped()
+            track.fail(subject, error)
 
-    def _advance(self, track: Track, moment: Moment) -> Snapshot:
-        result = track.result
-        behind = abs(moment.step - result.snapshot.moment.step) if result else 0
+    def _advance(self, track: Track, state: State) -> Snapshot:
+        result, began = track.result, time.perf_counter()
+        behind = abs(state.step - result.snapshot.state.step) if result else 0
         slow = track.seconds > SLOW_SECONDS or not result
         depth = RANKED["slow"] + behind if slow else RANKED["quick"]
-        if getattr(moment.strategy, "depends_on_batch_size", False):
+        if getattr(track.engine.strategy_at(state.step), "depends_on_batch_size", False):
             depth = 1  # the head of a longer ranking would be another row
-        with moment.task.computing:
-            began = time.perf_counter()
-            snapshot = track.run.advance(moment, depth if self.viewer or not result else 1)
+        snapshot = track.engine.advance(state, depth if self.viewer or not result else 1)
+        raise_if_dropped()
         if result:  # the first result includes building the graph
             took = time.perf_counter() - began
             track.seconds = (track.seconds + took) / 2 if track.seconds else took
         return snapshot
 
+    def _next_follow_up(self, track: Track) -> Job | None:
+        """A feature's slow work on the newest result, unless the proofs have changed since."""
+        snapshot, now = track.result and track.result.snapshot, self.session.lineup.state(track)
+        if not snapshot or len(snapshot.state.log.proofs) != len(now.log.proofs):
+            return None
+        offered = (feature.follow_up(snapshot) for feature in track.engine.features)
+        work = next(filter(None, offered), None)
+        return work and partial(self._follow_up, track, snapshot, work)
+
+    def _follow_up(
+        self, track: Track, snapshot: Snapshot, work: Callable[[], Event | None]
+    ) -> None:
+        try:
+            with self.calling({track: snapshot.strategy}):
+                event = work()
+            if event:
+                self.session.record_follow_up(track, event, snapshot.state)
+        except Exception as error:
+            self.problem = Failure.of(error)
+        self._announce()
+
     def _announce(self) -> None:
+        self.progress = None
         with self._arrived:
             self._arrived.notify_all()
         if self.viewer:
             self.viewer.refresh()
         self.announce_traits()
 
-    def _guesses(self) -> list[tuple[int, Moment]]:
-        """The likeliest answers to the card, each with the moment that it would bring."""
-        with self.state.lock:
-            lineup, question = self.state.lineup, self.state.question()
-            lead, moment = lineup.lead, lineup.moment()
-            if lineup.in_past or not question or question.blind or not moment.is_open(question.row):
+    def _supposed(self) -> list[tuple[int, State]]:
+        """The likeliest answers to the card, each with the state that it would bring."""
+        with self.session.steady():
+            lineup, question = self.session.lineup, self.session.question()
+            lead, state = lineup.lead, lineup.state()
+            if lineup.in_past or not question or question.blind or not state.is_open(question.row):
                 return []
-        if (snapshot := exact_result(lead, moment)) is None:
+        if (snapshot := lead.exact(state)) is None:
             return []
-        row, classes = question.row, moment.state.classes
-        order = likeliest(moment, snapshot, row) or list(range(len(classes)))
-        if moment.truth is not None and moment.task.dataset.is_bare and moment.truth[row] >= 0:
-            order = list(dict.fromkeys([int(moment.truth[row]), *order]))  # the card offers it
-        room = max(min(MOST_AHEAD, Engine.capacity(snapshot) - 1), 0)
-        traces = snapshot.measures["traces"]
-        return [(number, moment.after(row, classes[number], traces)) for number in order[:room]]
+        row, classes = question.row, state.classes
+        order = likeliest(state, snapshot, row) or list(range(len(classes)))
+        if state.truth is not None and state.task.dataset.is_bare and state.truth[row] >= 0:
+            order = list(dict.fromkeys([int(state.truth[row]), *order]))  # the card offers it
+        order = order[: min(MOST_AHEAD, snapshot.most_kept - 1)]
+        return [(n, lead.engine.supposing(snapshot.of(state), row, classes[n])) for n in order]
 
-    def _compute_ahead(self, track: Track, moment: Moment) -> None:
-        self._tried.add(moment.state.digest)
-        self._computing = track, moment
-        try:
-            with self.worker.abortable():
-                snapshot = self._advance(track, moment)
-                with moment.task.computing:
-                    snapshot.offers  # noqa: B018 - the card's text comes from them
-        except Exception:  # it is reported if that answer is really given
-            return
-        finally:
-            self._computing = None
-        self._announce()
+    def _compute_ahead(self, track: Track, state: State) -> None:
+        self._tried.add(state.digest)
+        with suppress(Exception):  # it is reported if that answer is really given
+            with self.calling({track: track.engine.strategy}):
+                self._advance(track, state).offers  # noqa: B018 - the card's text comes from them
+            self._announce()
 
-    def _lacks_notes(self, track: Track) -> bool:
-        if self._unnotable.get(track.id) is track.run.strategy:
-            return False
-        return not all(map(track.run.journal.note, track.run.moment().state.steps))
+    def _noting_strategy(self, track: Track) -> Strategy | None:
+        is_given_up = self._unnotable.get(track.id) is track.engine.strategy
+        return None if is_given_up else track.engine.first_unnoted()
 
     def _note(self, track: Track) -> None:
         try:
-            with self.worker.abortable():
-                track.run.note_one()
+            with self.calling({track: self._noting_strategy(track) or track.engine.strategy}):
+                track.engine.note_one()
         except Exception:  # the chart keeps a gap; the present result says what is wrong
-            self._unnotable[track.id] = track.run.strategy
-        if self.viewer and not self._lacks_notes(track):
+            self._unnotable[track.id] = track.engine.strategy
+        if self.viewer and not self._noting_strategy(track):
             self.viewer.refresh()
 
     def _play(self) -> None:
         """Through the past, and in the present by the oracle. A replay stops at the present."""
-        state = self.state
-        self._play_at, self.problem = time.monotonic() + state.pace, None
+        session = self.session
+        self._play_at, self.problem = time.monotonic() + session.pace, None
         try:
-            if state.lineup.in_past:
-                with state.changing("session"):
-                    if state.playing:
-                        state.seek(state.lineup.step + 1)
-                        state.playing = state.lineup.in_past
+            if session.lineup.in_past:
+                with session.changing("session"):
+                    if session.playing:
+                        session.seek(session.lineup.step + 1)
+                        session.playing = session.lineup.in_past
                 return
-            if can_simulate(state) and simulate(state):
-                return
+            with self.calling():
+                if can_simulate(session) and simulate(session):
+                    return
         except Exception as error:
             self.problem = Failure.of(error)
-        with state.changing("session"):
-            state.playing = False
+        with session.changing("session"):
+            session.playing = False
 
     def _report(self, description: str, share: float | None) -> None:
+        raise_if_dropped()
         self.progress, now = (description, share), time.monotonic()
         if self.viewer and now > self._reported_at + PROGRESS_SECONDS:
             self._reported_at = now
-            # Not on this thread: it holds the strategy's lock, for which a custom card may wait.
+            # Not on this thread: it holds the strategy's turn, for which a custom card may wait.
             if not (self._reporting and self._reporting.is_alive()):
                 self._reporting = threading.Thread(target=self.viewer.refresh, daemon=True)
                 self._reporting.start()

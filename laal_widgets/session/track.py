@@ -6,10 +6,10 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from laal_widgets.learner.learner import Learner, run_of
-from laal_widgets.learner.moment import Moment
+from laal_widgets.learner.learner import CoreLearner, engine_of
 from laal_widgets.learner.snapshot import Measures, Snapshot
-from laal_widgets.learner.target.outlook import Estimate
+from laal_widgets.log.state import State
+from laal_widgets.session.worker import raise_if_dropped
 from laal_widgets.strategies.registry import title_of
 
 Role = Literal["plain", "player", "branch"]
@@ -28,62 +28,77 @@ class Failure(NamedTuple):
 
 class Result(NamedTuple):
     snapshot: Snapshot
+    """With the labels that an export would have."""
     counts: dict[int, int]
     """How many rows have each class, by the class's colour, which a merge doesn't change."""
     serial: int
 
 
 class Track:
-    def __init__(self, learner: Learner, role: Role = "plain") -> None:
+    def __init__(self, learner: CoreLearner, role: Role = "plain") -> None:
         self.id = next(_ids)
-        self.learner, self.run, self.role = learner, run_of(learner), role
+        self.learner, self.engine, self.role = learner, engine_of(learner), role
         self.result: Result | None = None
         """It may be a few answers behind."""
         self.seconds = 0.0
         """What a result has lately taken to compute."""
-        self.estimate: Estimate | None = None
-        """With a target. Like the result, it may be a few answers behind."""
-        self.estimated: object = None
-        """What the estimate was last sought for."""
-        self._failed: tuple[Moment, Failure] | None = None
-        self._newest: tuple[Moment, Measures] | None = None
+        self._failed: tuple[object, Failure] | None = None
+        self._present: tuple[object, Measures] | None = None
 
     @property
     def title(self) -> str:
-        title = title_of(self.run.strategy)
+        title = title_of(self.engine.strategy)
         return {"plain": title, "player": "You", "branch": f"Branch: {title}"}[self.role]
 
     @property
     def steps(self) -> int:
-        return len(self.run.state.steps)
+        return self.engine.state.step
 
-    def shows(self, moment: Moment) -> bool:
-        return self.result is not None and self.result.snapshot.moment.is_same(moment)
+    def subject(self, state: State) -> object:
+        """Equal for states that have the same result."""
+        return state.digest, id(self.engine.strategy_at(state.step))
 
-    def failure(self, moment: Moment) -> Failure | None:
-        return self._failed[1] if self._failed and self._failed[0].is_same(moment) else None
+    def shows(self, state: State) -> bool:
+        """A new target or attempt changes no belief, but it may change the final labels."""
+        if self.result is None or not self.engine.is_result(self.result.snapshot, state):
+            return False
+        return len(self.result.snapshot.state.log.proofs) == len(state.log.proofs)
 
-    def fail(self, moment: Moment, error: Exception) -> None:
-        self._failed = moment, Failure.of(error)
+    def exact(self, state: State) -> Snapshot | None:
+        """The state's own snapshot, if a view can use it without calling the strategy."""
+        if (result := self.result) and self.engine.is_result(result.snapshot, state):
+            return result.snapshot
+        ready = self.engine.ready(state)
+        return ready if ready and ready.offered else None
+
+    def newest(self, state: State) -> Snapshot | None:
+        """The `exact` snapshot, or else the last that was computed."""
+        return self.exact(state) or (self.result.snapshot if self.result else None)
+
+    def failure(self, state: State) -> Failure | None:
+        return self._failed[1] if self._failed and self._failed[0] == self.subject(state) else None
+
+    def fail(self, subject: object, error: Exception) -> None:
+        self._failed = subject, Failure.of(error)
 
     def retry(self) -> None:
         self._failed = None
 
     def take(self, snapshot: Snapshot) -> None:
-        with snapshot.task.computing:
-            snapshot.offers  # noqa: B018 - so that no view ever calls the strategy
-        colours = snapshot.state.colours
+        snapshot.offers  # noqa: B018 - made now, so that no view ever waits for the strategy
+        raise_if_dropped()
+        snapshot, colours = self.engine.final(snapshot), snapshot.state.colours
         counts = np.bincount(snapshot.predicted + 1, minlength=len(colours) + 1)[1:].tolist()
         self.result = Result(snapshot, dict(zip(colours, counts, strict=False)), next(_ids))
-        if snapshot.moment.is_same(self.run.moment()):
-            self._newest = snapshot.moment, snapshot.measures
+        if self.engine.is_result(snapshot, present := self.engine.state):
+            self._present = self.subject(present), snapshot.measures
 
     def curve(self) -> list[Measures]:
         """The measures after each step. Where they aren't computed yet, only the count is there."""
-        moment = self.run.moment()
-        known = self._newest is not None and self._newest[0].is_same(moment)
-        last = self._newest[1] if self._newest and known else {"answers": len(moment.rows)}
-        return [*(dict(note.before) for note in self.run.notes(moment)), last]
+        state, known = self.engine.state, self._present
+        is_known = known is not None and known[0] == self.subject(state)
+        last = known[1] if known and is_known else {"answers": len(state.rows)}
+        return self.engine.curve(state, last)
 
     def asked(self) -> list[int | None]:
         """The row that each step answered, if it answered just one."""
@@ -91,5 +106,5 @@ class Track:
             step.rows[0]
             if step.kind == "answer" and len(step.rows) == 1 and step.rows[0] >= 0
             else None
-            for step in self.run.moment().state.steps
+            for step in self.engine.state.steps
         ]

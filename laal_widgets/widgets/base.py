@@ -1,7 +1,6 @@
 """What every widget shares: its session's traits, and a way to its controller."""
 
 import threading
-import uuid
 from collections.abc import Iterable
 from typing import Any
 
@@ -10,45 +9,26 @@ import ipywidgets
 import traitlets
 
 from laal_widgets.checks import require_count
-from laal_widgets.session.session import READ_ONLY, TWO_WAY, Session, inside_of
+from laal_widgets.session.traits import READ_ONLY, TWO_WAY
 from laal_widgets.strategies.registry import describe
 from laal_widgets.widgets import outputs, reruns, static
 from laal_widgets.widgets.context import Context
-from laal_widgets.widgets.controller import Controller
 from laal_widgets.widgets.messages import Options, PartName, View
 from laal_widgets.widgets.portrait import Portrait
+from laal_widgets.widgets.session import Session, hub_of
 
 # A longer selection reaches the page in messages alone: large widget state fails to restore.
 MOST_SYNCED_ROWS = 10_000
 
 
-class Hub:
-    """What the widgets of one session share."""
-
-    def __init__(self, session: Session) -> None:
-        inside = inside_of(session)
-        self.id, self.open_widgets = uuid.uuid4().hex, 0
-        self.context = Context(inside.state, inside.scheduler, inside.render)
-        self.controller = Controller(self.context, inside.scheduler)
-
-    @classmethod
-    def of(cls, session: Session) -> "Hub":
-        attached = inside_of(session).attached
-        if cls not in attached:
-            attached[cls] = cls(session)
-        hub: Hub = attached[cls]
-        return hub
-
-
-def default_view(session: Session) -> View:
+def default_view(context: Context) -> View:
     """Labelling for data with items, debugging for a strategy of the user's own, else teaching."""
-    inside = inside_of(session)
-    tracks, task = inside.state.lineup.tracks, inside.state.task
+    tracks, task = context.session.lineup.tracks, context.session.task
     if len(tracks) > 1:
         return "teach"
-    if not task.dataset.is_bare or inside.render:
+    if not task.dataset.is_bare or context.render:
         return "label"
-    return "teach" if describe(tracks[0].run.strategy) else "debug"
+    return "teach" if describe(tracks[0].engine.strategy) else "debug"
 
 
 class _SessionQuery(traitlets.Any):
@@ -97,14 +77,14 @@ class SessionWidget(anywidget.AnyWidget):
             require_count("height", height, least=60)
         self.session = session
         """The `Session` on show."""
-        self._hub, self._mirroring = Hub.of(session), threading.local()
+        self._hub, self._mirroring = hub_of(session), threading.local()
         options = Options(
             session=self._hub.id,
             bundle=static.bundle().version,
             part=part,
-            view=view or default_view(session),
+            view=view or default_view(self._hub.context),
             height=height and int(height),
-            hidden=sorted({*hidden, *inside_of(session).hidden}),
+            hidden=sorted({*hidden, *self._hub.hidden}),
             learner=learner,
             chart=chart,
         )
@@ -116,7 +96,7 @@ class SessionWidget(anywidget.AnyWidget):
         self._hub.open_widgets += 1
         self.on_msg(self._receive)
         reruns.replace_earlier(self)
-        outputs.register(self, Portrait(session, [options]))
+        outputs.register(self, Portrait(self._hub.context, [options]))
 
     def close(self) -> None:
         """Closing a session's last widget stops its work in the background."""

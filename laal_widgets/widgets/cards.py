@@ -2,26 +2,27 @@
 
 import base64
 import io
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any
 
 import pandas as pd
 
+from laal_widgets.checking.checking import REASON
 from laal_widgets.data.dataset import Dataset, shown
 from laal_widgets.learner import added
-from laal_widgets.learner.labels import Label
-from laal_widgets.learner.moment import Moment
 from laal_widgets.learner.review import nearest_answered
 from laal_widgets.learner.snapshot import Snapshot
-from laal_widgets.learner.target.checks import REASON
-from laal_widgets.learner.team.disputes import NAMELESS, answerers
-from laal_widgets.learner.team.sharing import SECOND_OPINION, awaits_opinion
-from laal_widgets.session.question import Question, likeliest
-from laal_widgets.session.session import Render
+from laal_widgets.log.labels import Label
+from laal_widgets.log.state import State
+from laal_widgets.session.dealer import Question, likeliest
 from laal_widgets.strategies.protocol import Query
 from laal_widgets.strategies.standing import Standing, standing
+from laal_widgets.team.conflicts import NAMELESS
+from laal_widgets.team.sharing import SECOND_OPINION, awaits_opinion
 from laal_widgets.widgets.messages import Card, Entry, Item, Opinion
+
+Render = Callable[[int], Any]
 
 NEIGHBOURS_SHOWN = 3
 ITEMS_KEPT = 128
@@ -48,8 +49,7 @@ def why(snapshot: Snapshot, query: Query) -> tuple[Standing, str, str]:
     return found, *snapshot.offers.phases.get(found, default)
 
 
-def opinions(moment: Moment, row: int) -> list[Opinion]:
-    state = moment.state
+def opinions(state: State, row: int) -> list[Opinion]:
     given = state.opinions(row) if state.team or row in state.shared else ()
     return [
         Opinion(state.annotator_of(one) or NAMELESS, state.colours[one.number]) for one in given
@@ -64,33 +64,34 @@ class Cards:
         self._item = lru_cache(ITEMS_KEPT)(self._make_item)
         self._line = lru_cache(ITEMS_KEPT)(self._make_line)
 
-    def asked(self, question: Question, moment: Moment, snapshot: Snapshot | None) -> Card:
+    def asked(self, question: Question, state: State, snapshot: Snapshot | None) -> Card:
         if question.blind:
-            return self.blind(question.row, moment)._replace(reason=REASON, exact=True, blind=True)
-        moment = question.moment or moment
-        if awaits_opinion(moment, question.row):
-            unprompted = self.blind(question.row, moment)._replace(answer=None, opinions=[])
+            reason = question.query.reason if question.query else REASON
+            return self.blind(question.row, state)._replace(reason=reason, exact=True, blind=True)
+        state = question.state or state
+        if awaits_opinion(state, question.row):
+            unprompted = self.blind(question.row, state)._replace(answer=None, opinions=[])
             return unprompted._replace(reason=SECOND_OPINION, exact=question.query is not None)
-        card = self.card(question.row, moment, question.snapshot or snapshot)
+        card = self.card(question.row, state, question.snapshot or snapshot)
         if question.query is None or question.snapshot is None:
             return card._replace(reason=STAND_IN, standing=None)
         return card._replace(reason=why(question.snapshot, question.query)[2], exact=True)
 
-    def card(self, row: int, moment: Moment, snapshot: Snapshot | None) -> Card:
-        space, colours = moment.task.space, moment.state.colours
+    def card(self, row: int, state: State, snapshot: Snapshot | None) -> Card:
+        space, colours = state.task.space, state.colours
         bare = self.dataset.is_bare
-        others = [] if bare else nearest_answered(space, moment.rows, row, NEIGHBOURS_SHOWN)
-        return self.blind(row, moment)._replace(
+        others = [] if bare else nearest_answered(space, state.rows, row, NEIGHBOURS_SHOWN)
+        return self.blind(row, state)._replace(
             standing=standing(snapshot.belief, row) if snapshot else None,
-            likely=[colours[number] for number in likeliest(moment, snapshot, row)],
-            neighbours=[self._beside(row, self.entry(other, moment, snapshot)) for other in others],
+            likely=[colours[number] for number in likeliest(state, snapshot, row)],
+            neighbours=[self._beside(row, self.entry(other, state, snapshot)) for other in others],
         )
 
-    def blind(self, row: int, moment: Moment) -> Card:
+    def blind(self, row: int, state: State) -> Card:
         """It gives away nothing of what the learner believes."""
         dataset, item = self.dataset, self._item(row)
         numbered = isinstance(dataset.index, pd.RangeIndex) and dataset.index[row] == row
-        truth = -1 if moment.truth is None else int(moment.truth[row])
+        truth = -1 if state.truth is None else int(state.truth[row])
         judgeable = not dataset.is_bare and (item.text or item.image or dataset.plane is None)
         return Card(
             row=row,
@@ -100,20 +101,20 @@ class Cards:
             standing=None,
             reason="",
             exact=False,
-            answer=_answer(moment, row),
+            answer=_answer(state, row),
             likely=[],
-            truth=moment.state.colours[truth] if truth >= 0 else None,
+            truth=state.colours[truth] if truth >= 0 else None,
             bare=not judgeable and self._render is None,
             neighbours=[],
-            opinions=opinions(moment, row),
+            opinions=opinions(state, row),
         )
 
-    def entry(self, row: int, moment: Moment, snapshot: Snapshot | None) -> Entry:
-        answer, predicted = _answer(moment, row), None
+    def entry(self, row: int, state: State, snapshot: Snapshot | None) -> Entry:
+        answer, predicted = _answer(state, row), None
         if snapshot and snapshot.predicted[row] >= 0:
             predicted = snapshot.state.colours[snapshot.predicted[row]]
         classes = answer, predicted if answer is None else answer
-        return Entry(row, *self._line(row), *classes, by=answerers(moment.state, row))
+        return Entry(row, *self._line(row), *classes, by=state.answerers(row))
 
     def _beside(self, row: int, other: Entry) -> Entry:
         """A table's row doesn't fit on a line, so say only how it differs from the card's."""
@@ -144,9 +145,9 @@ class Cards:
             return item._replace(error=f"render={name} raised {error!r}")
 
 
-def _answer(moment: Moment, row: int) -> int | None:
-    answer = moment.state.answers.get(row)
-    return moment.state.colours[answer.number] if answer else None
+def _answer(state: State, row: int) -> int | None:
+    answer = state.answers.get(row)
+    return state.colours[answer.number] if answer else None
 
 
 def _custom(drawn: Any) -> Item:

@@ -2,20 +2,18 @@
 
 from dataclasses import dataclass, field
 
-from laal_widgets.learner.moment import Moment
 from laal_widgets.learner.snapshot import Snapshot
-from laal_widgets.session.playground import Playground
-from laal_widgets.session.question import exact_result
+from laal_widgets.log.state import State
+from laal_widgets.session.model import SessionModel
 from laal_widgets.session.scheduler import Scheduler
-from laal_widgets.session.session import Render
-from laal_widgets.session.state import SessionState
 from laal_widgets.session.track import Track
-from laal_widgets.widgets.cards import Cards
+from laal_widgets.widgets.cards import Cards, Render
+from laal_widgets.widgets.playground import Playground
 
 
 @dataclass
 class Context:
-    state: SessionState
+    session: SessionModel
     scheduler: Scheduler | None
     """None for a recording, in which nothing is ever pending."""
     render: Render | None = None
@@ -24,20 +22,20 @@ class Context:
 
     @property
     def cards(self) -> Cards:
-        dataset = self.state.task.dataset
+        dataset = self.session.task.dataset
         if self._cards is None or self._cards.dataset is not dataset:
             self._cards = Cards(dataset, self.render)
         return self._cards
 
-    def newest(self, track: Track | None = None) -> tuple[Moment, Snapshot | None]:
-        """The moment on show, and its snapshot or else the last that was computed."""
-        track = track or self.state.lineup.lead
-        moment, result = self.state.lineup.moment(track), track.result
-        return moment, exact_result(track, moment) or (result.snapshot if result else None)
+    def newest(self, track: Track | None = None) -> tuple[State, Snapshot | None]:
+        """The state on show, and its snapshot or else the last that was computed."""
+        track = track or self.session.lineup.lead
+        state = self.session.lineup.state(track)
+        return state, track.newest(state)
 
     def drawn(self, track: int) -> Snapshot:
         """The snapshot that a track's map shows."""
-        result = self.state.lineup.track(track).result
+        result = self.session.lineup.track(track).result
         if result is None:
             raise ValueError("This map has no result yet.")
         return result.snapshot

@@ -4,18 +4,20 @@ from collections.abc import Iterable, Sequence
 from typing import Any, get_args
 
 from laal_widgets.checks import require_choice, require_count
+from laal_widgets.learner.learner import notices_are_shown
 from laal_widgets.session.lineup import Mode
-from laal_widgets.session.opening import hidden_parts
-from laal_widgets.session.playground import Playground, Setup
-from laal_widgets.session.session import Render, Session, for_display, inside_of
 from laal_widgets.strategies.registry import StrategyLike
-from laal_widgets.widgets.base import Hub
+from laal_widgets.widgets.cards import Render
 from laal_widgets.widgets.explorer import Explorer
 from laal_widgets.widgets.messages import View
+from laal_widgets.widgets.opening import hidden_parts, with_learners_keywords
+from laal_widgets.widgets.playground import Playground, Setup
+from laal_widgets.widgets.session import Session, hub_of
 
 LEAST_HEIGHT = 400
 
 
+@with_learners_keywords
 def explore(
     data: Any,
     *,
@@ -50,14 +52,15 @@ def explore(
         if options or oracle_noise or render or coords is not None:
             raise TypeError("This session is already set up. It takes only view, height and hide.")
         return Explorer(data, view, height, hidden)
-    displayed = for_display.set(True)
+    displayed = notices_are_shown.set(True)
     try:
         session = Session(data, coords=coords, render=render, oracle_noise=oracle_noise, **options)
     finally:
-        for_display.reset(displayed)
+        notices_are_shown.reset(displayed)
     return Explorer(session, view, height, hidden)
 
 
+@with_learners_keywords
 def side_by_side(
     data: Any,
     *,
@@ -103,5 +106,6 @@ def playground(
     setup = Setup.of(preset)
     points, options = setup.arguments()
     widget = explore(points, view=view, height=height, hide=hide, **options)
-    Hub.of(widget.session).context.playground = Playground(inside_of(widget.session).state, setup)
+    context = hub_of(widget.session).context
+    context.playground = Playground(context.session, setup)
     return widget

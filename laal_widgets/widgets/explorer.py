@@ -8,14 +8,15 @@ from typing import TYPE_CHECKING
 import ipywidgets
 import traitlets
 
-from laal_widgets.figures.layers import DEFAULT_LAYER
+from laal_widgets.api import Learner
+from laal_widgets.export.exporting import refuse_own_files
 from laal_widgets.figures.palette import Theme
-from laal_widgets.learner.learner import Learner, refuse_own_files
-from laal_widgets.session.session import Session
+from laal_widgets.session.model import DEFAULT_LAYER
 from laal_widgets.widgets import live as live_page
 from laal_widgets.widgets import pages, replay, stills
-from laal_widgets.widgets.base import Hub, SessionWidget
+from laal_widgets.widgets.base import SessionWidget
 from laal_widgets.widgets.messages import View
+from laal_widgets.widgets.session import Session, hub_of
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -68,7 +69,7 @@ class Explorer(SessionWidget):
             title: The page's heading.
             captions: Text to show from a step on, by that step.
         """
-        refuse_own_files(self.learner, path)
+        self._refuse_own_files(path)
         if title is not None and not isinstance(title, str):
             raise TypeError(f"title= takes text, not {title!r}.")
         _write(path, pages.single_page(exhibit_of(self, live, items, captions), title).encode())
@@ -83,8 +84,10 @@ class Explorer(SessionWidget):
         theme: Theme = "light",
     ) -> None:
         """Write the maps, each `size` pixels wide, as they were after `step` steps or are now."""
-        refuse_own_files(self.learner, path)
-        _write(path, stills.png(self._hub.context.state, step, layer, size, theme, self._bordered))
+        self._refuse_own_files(path)
+        _write(
+            path, stills.png(self._hub.context.session, step, layer, size, theme, self._bordered)
+        )
 
     def to_gif(
         self,
@@ -95,12 +98,15 @@ class Explorer(SessionWidget):
         theme: Theme = "light",
     ) -> None:
         """Write the run so far as an animation."""
-        refuse_own_files(self.learner, path)
-        _write(path, stills.gif(self._hub.context.state, size, seconds, theme, self._bordered))
+        self._refuse_own_files(path)
+        _write(path, stills.gif(self._hub.context.session, size, seconds, theme, self._bordered))
 
     def figure(self, step: int | None = None, *, layer: str = DEFAULT_LAYER) -> "go.Figure":
         """The maps and charts as a static plotly figure, after `step` steps or now."""
-        return stills.figure(self._hub.context.state, step, layer, self._bordered)
+        return stills.figure(self._hub.context.session, step, layer, self._bordered)
+
+    def _refuse_own_files(self, path: str | PathLike[str]) -> None:
+        refuse_own_files(self._hub.context.session.lineup.tracks[0].engine.journal, path)
 
     @property
     def _bordered(self) -> bool:
@@ -115,9 +121,9 @@ class Explorer(SessionWidget):
 def exhibit_of(
     widget: Explorer, live: bool, items: bool = False, captions: Mapping[int, str] | None = None
 ) -> pages.Exhibit:
-    context, options = Hub.of(widget.session).context, widget.get_state("_options")["_options"]
+    context, options = hub_of(widget.session).context, widget.get_state("_options")["_options"]
     arguments = context, options["view"], options["hidden"], items
-    last = None if live else max(track.steps for track in context.state.lineup.tracks)
+    last = None if live else max(track.steps for track in context.session.lineup.tracks)
     checked = pages.checked_captions(captions, last)
     if live:
         return pages.Exhibit(None, live_page.live(*arguments), checked)

@@ -7,14 +7,12 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from laal_widgets.experiments.oracle import Oracle
 from laal_widgets.figures import borders, charts, layers, palette
-from laal_widgets.learner.run import Run
+from laal_widgets.learner.engine import Engine
+from laal_widgets.learner.oracle import Oracle
 from laal_widgets.session.lineup import Lineup
-from laal_widgets.session.opening import open_lineup
-from laal_widgets.session.playground import PRESETS, Playground, Setup
+from laal_widgets.session.model import DEFAULT_LAYER, SessionModel
 from laal_widgets.session.simulation import can_simulate, simulate
-from laal_widgets.session.state import SessionState
 from laal_widgets.session.track import Track
 from laal_widgets.strategies.protocol import Strategy
 from laal_widgets.strategies.registry import resolve, title_of
@@ -23,6 +21,8 @@ from laal_widgets.widgets import maps
 from laal_widgets.widgets import messages as m
 from laal_widgets.widgets.cards import class_names
 from laal_widgets.widgets.context import Context
+from laal_widgets.widgets.opening import open_lineup
+from laal_widgets.widgets.playground import PRESETS, Playground, Setup
 from laal_widgets.widgets.status import status
 
 # Each answer is two whole diffusions, whose work grows with all three.
@@ -45,21 +45,21 @@ _USUAL: Any = resolve("laal")
 
 
 def live(context: Context, view: m.View, hidden: Sequence[str], items: bool) -> lm.Live:
-    state = context.state.onlooker()
-    lineup = state.lineup
-    _check(state)
-    computed = [track for track in lineup.tracks if _name(track.run.strategy) in COMPUTED]
+    session = context.session.onlooker()
+    lineup = session.lineup
+    _check(session)
+    computed = [track for track in lineup.tracks if _name(track.engine.strategy) in COMPUTED]
     lead = lineup.lead if lineup.lead in computed else computed[0]
     keys = [_graph_key(_USUAL)]
-    keys += [_graph_key(one) for track in computed for one in _strategies(track.run)]
-    space = state.task.space
+    keys += [_graph_key(one) for track in computed for one in _strategies(track.engine)]
+    space = session.task.space
     if space.graph is None and space.n <= MOST_ROWS_WITH_SPARES and not context.playground:
-        keys += [(k, _graph_key(lead.run.strategy)[1]) for k in SPARE_KS]
+        keys += [(k, _graph_key(lead.engine.strategy)[1]) for k in SPARE_KS]
     keys = [*dict.fromkeys(keys)]
-    problems = [_problem(Context(state, None, context.render, context.playground), keys, items)]
+    problems = [_problem(Context(session, None, context.render, context.playground), keys, items)]
     if context.playground:
         problems += _presets(context.playground.setup)
-    script, replayed = _recording(state, computed, lead, keys)
+    script, replayed = _recording(session, computed, lead, keys)
     left_out = sorted({*hidden, *NEED_A_KERNEL})
     shown: m.View = "debug" if view == "debug" else "teach"
     return lm.Live(
@@ -75,9 +75,9 @@ def live(context: Context, view: m.View, hidden: Sequence[str], items: bool) -> 
         problems=problems,
         mode=lineup.mode,
         lead=computed.index(lead),
-        layer=context.state.layer,
+        layer=context.session.layer,
         runs=[
-            lm.LiveRun(track.role, _method(track.run.strategy, keys), _acts(track.run, keys))
+            lm.LiveRun(track.role, _method(track.engine.strategy, keys), _acts(track.engine, keys))
             for track in computed
         ],
         script=script,
@@ -85,23 +85,24 @@ def live(context: Context, view: m.View, hidden: Sequence[str], items: bool) -> 
     )
 
 
-def _check(state: SessionState) -> None:
-    lineup, n = state.lineup, state.task.space.n
+def _check(session: SessionModel) -> None:
+    lineup, n = session.lineup, session.task.space.n
     if n > MOST_ROWS:
         raise ValueError(f"A live page takes up to {MOST_ROWS:,} rows, not {n:,}. {INSTEAD}")
     company = lineup.mode != "game" and any(
-        _name(track.run.strategy) in COMPUTED and track.role == "plain" for track in lineup.tracks
+        _name(track.engine.strategy) in COMPUTED and track.role == "plain"
+        for track in lineup.tracks
     )
     for track in lineup.tracks:
-        if company and track.role == "plain" and _name(track.run.strategy) in REPLAYED:
+        if company and track.role == "plain" and _name(track.engine.strategy) in REPLAYED:
             continue
-        for strategy in _strategies(track.run):
+        for strategy in _strategies(track.engine):
             if _name(strategy) not in COMPUTED:
                 raise ValueError(
                     f"A live page can't run {title_of(strategy)}. It runs 'laal' and 'random', and "
                     f"replays AMS beside them in side_by_side. {INSTEAD}"
                 )
-    classes = len(lineup.lead.run.state.classes)
+    classes = len(lineup.lead.engine.state.classes)
     if not 0 < classes <= MOST_CLASSES:
         remedy = INSTEAD if classes else "Name them with classes= or truth=."
         raise ValueError(f"A live page takes 1 to {MOST_CLASSES} classes, not {classes}. {remedy}")
@@ -112,10 +113,10 @@ def _name(strategy: Strategy) -> str | None:
     return next((n for n in (*COMPUTED, *REPLAYED) if type(resolve(n)) is type(strategy)), None)
 
 
-def _strategies(run: Run) -> list[Strategy]:
+def _strategies(engine: Engine) -> list[Strategy]:
     """All that a run has had, the present one first."""
-    past = map(run.strategy_at, range(len(run.state.steps)))
-    return [*{id(one): one for one in (run.strategy, *past)}.values()]
+    past = map(engine.strategy_at, range(len(engine.state.steps)))
+    return [*{id(one): one for one in (engine.strategy, *past)}.values()]
 
 
 def _graph_key(strategy: Any) -> GraphKey:
@@ -132,11 +133,11 @@ def _method(strategy: Any, keys: list[GraphKey]) -> lm.Method:
     )
 
 
-def _acts(run: Run, keys: list[GraphKey]) -> list[lm.Act]:
+def _acts(engine: Engine, keys: list[GraphKey]) -> list[lm.Act]:
     """The log, under today's classes."""
-    run.note_all()
-    moment, acts = run.moment(), []
-    state, notes = moment.state, enumerate(run.notes(moment))
+    engine.note_all()
+    state, acts = engine.state, []
+    notes = enumerate(engine.notes(state))
     giving = [event for event in state.events if event.kind in ("start", "given", "answer")]
     last = {row: event for event in giving for row in event.rows}
     for event in state.events:
@@ -144,14 +145,14 @@ def _acts(run: Run, keys: list[GraphKey]) -> list[lm.Act]:
         if event.kind in ("answer", "retract", "rename"):
             step, (_, before) = next(notes)
             measures = (before.get(name) for name in ("answers", "reached", "accuracy", "flips"))
-            method = _method(run.strategy_at(step), keys)
+            method = _method(engine.strategy_at(step), keys)
             note = lm.StepNote._make([method, *measures, before.get("standing", "")])
         if event.kind in ("start", "given", "answer"):
             numbers = {
                 row: state.answers[row].number
                 if last[row] is event and row in state.answers
-                else state.number(state.current_name(label)) or 0
-                for row, label in zip(event.rows, event.labels, strict=True)
+                else state.table.numbers.get(id, 0)
+                for row, id in zip(event.rows, event.label_ids, strict=True)
                 if row >= 0
             }
             acts.append(
@@ -166,19 +167,18 @@ def _acts(run: Run, keys: list[GraphKey]) -> list[lm.Act]:
 
 
 def _problem(context: Context, keys: list[GraphKey], items: bool) -> lm.LiveProblem:
-    state = context.state
-    task, lead = state.task, state.lineup.lead
-    space, moment, (kind, points) = task.space, lead.run.moment(), state.positions.current
-    graphs, rows = [_graph(state, key) for key in keys], range(space.n)
+    session = context.session
+    task, lead = session.task, session.lineup.lead
+    space, state, (kind, points) = task.space, lead.engine.state, session.positions.current
+    graphs, rows = [_graph(session, key) for key in keys], range(space.n)
     copies = space.graph is None and (space.originals != np.arange(space.n)).any()
-    names = zip(moment.state.colours, class_names(moment.state.classes), strict=True)
-    defined = moment.state.definitions
-    cards = (context.cards.blind(row, moment) for row in rows)
+    names = zip(state.colours, class_names(state.classes), state.table.definitions, strict=True)
+    cards = (context.cards.blind(row, state) for row in rows)
     problem = lm.LiveProblem(
         playground=status(context).playground,
-        layout=maps.layout(state),
+        layout=maps.layout(session),
         projected=task.dataset.plane is None,
-        classes=[m.ClassInfo(id, name, 0, 0, defined.get(id, "")) for id, name in names],
+        classes=[m.ClassInfo(id, name, 0, 0, definition) for id, name, definition in names],
         graphs=graphs,
         steps=_USUAL.steps(space),
         pool=task.pool.astype(np.uint8),
@@ -193,13 +193,13 @@ def _problem(context: Context, keys: list[GraphKey], items: bool) -> lm.LiveProb
         if items and (context.render or not task.dataset.is_bare)
         else None,
     )
-    if moment.truth is None:
+    if state.truth is None:
         return problem
-    labels = (state.oracle.label(lead.learner, row) for row in rows)
-    said = (None if label is None else moment.state.number(label) for label in labels)
+    labels = (session.oracle.label(state, row) for row in rows)
+    said = (None if label is None else state.number(label) for label in labels)
     lines = borders.border_lines(task, points) if kind == "given" else np.empty(0)
     return problem._replace(
-        truth=moment.truth.astype(np.int8),
+        truth=state.truth.astype(np.int8),
         oracle=np.array([-1 if number is None else number for number in said], np.int8),
         borders=np.rint(lines * 65535).astype(np.uint16),
         border_distances=np.array(borders.border_distances(task, [*rows]), np.float32),
@@ -207,9 +207,8 @@ def _problem(context: Context, keys: list[GraphKey], items: bool) -> lm.LiveProb
     )
 
 
-def _graph(state: SessionState, key: GraphKey) -> lm.UpperGraph:
-    with state.task.computing:
-        weights = replace(_USUAL, k=key[0], scaling=key[1]).weights(state.task.space)
+def _graph(session: SessionModel, key: GraphKey) -> lm.UpperGraph:
+    weights = replace(_USUAL, k=key[0], scaling=key[1]).weights(session.task.space)
     upper = sparse.triu(weights, 1, format="csr").sorted_indices()
     if upper.nnz > MOST_EDGES:
         raise ValueError(
@@ -228,8 +227,8 @@ def _presets(shown: Setup) -> list[lm.LiveProblem]:
         points, options = setup.arguments()
         oracle = Oracle(options.pop("oracle_noise", 0.0))
         lineup = open_lineup(points, options.pop("strategies"), options.pop("mode"), options)
-        state = SessionState(lineup, oracle)
-        context = Context(state, None, None, Playground(state, setup))
+        session = SessionModel(lineup, oracle)
+        context = Context(session, None, None, Playground(session, setup))
         problems.append(_problem(context, [_graph_key(_USUAL)], items=False))
     return problems
 
@@ -237,41 +236,41 @@ def _presets(shown: Setup) -> list[lm.LiveProblem]:
 def _blank() -> m.Status:
     toy = open_lineup([[0, 0], [0, 1], [1, 0], [1, 1]], None, "shared", {"truth": [0, 0, 1, 1]})
     toy.compute()
-    blank = status(Context(SessionState(toy, Oracle()), None))
+    blank = status(Context(SessionModel(toy, Oracle()), None))
     offered = [entry for entry in blank.strategies if entry.name in COMPUTED]
     tracks = [blank.tracks[0]._replace(id=0, revision="")]  # the same page from the same run
     return blank._replace(strategies=offered, more_strategies=[], tracks=tracks, lead=0)
 
 
 def _recording(
-    original: SessionState, computed: list[Track], lead: Track, keys: list[GraphKey]
+    original: SessionModel, computed: list[Track], lead: Track, keys: list[GraphKey]
 ) -> tuple[list[lm.Act], list[lm.Replayed]]:
     """The runs that the page can't compute, taken further on copies of the learners."""
     plain = [track for track in original.lineup.tracks if track.role == "plain"]
     if all(track in computed for track in plain):
         return [], []
     copies = {track: Track(track.learner.branch(track.steps)) for track in plain}
-    first, state = copies[computed[0]], original.onlooker()
-    state.lineup = lineup = Lineup([*copies.values()], original.lineup.mode)
+    first, session = copies[computed[0]], original.onlooker()
+    session.lineup = lineup = Lineup([*copies.values()], original.lineup.mode)
     lineup.lead = copies.get(lead, first)
     replayed = {copies[track]: lm.Replayed([], [], []) for track in plain if track not in computed}
-    shades = state.task.space.n * len(replayed)
+    shades = session.task.space.n * len(replayed)
     while first.steps < min(RECORDED_STEPS, RECORDED_SHADES // shades):
-        if not (can_simulate(state) and simulate(state)):
+        if not (can_simulate(session) and simulate(session)):
             break
     last = min(first.steps, MOST_SHADES // shades)
     for step in range(last + 1):
         lineup.seek(step)
         lineup.compute()
-        for track, shown in zip(lineup.tracks, status(Context(state, None)).tracks, strict=True):
+        for track, shown in zip(lineup.tracks, status(Context(session, None)).tracks, strict=True):
             if track in replayed and track.result:
-                picture = layers.draw(layers.DEFAULT_LAYER, track.result.snapshot, track.run, {})
+                picture = layers.draw(DEFAULT_LAYER, track.result.snapshot, track.engine, {})
                 replayed[track].statuses.append(shown._replace(id=0, revision="", controls=[]))
                 replayed[track].shades.append(picture.shades)
     for track, one in replayed.items():
-        track.run.note_all()
-        series = lineup.series()[track.id]
+        track.engine.note_all()
+        series = charts.series_of(lineup)[track.id]
         own = (charts.chart(name, series, [series]) for name in series.snapshot.offers.charts)
         one.charts.extend(chart for chart in own if chart and chart.x_title == "answers")
-    steps = [act._replace(note=None) for act in _acts(first.run, keys) if act.note]
+    steps = [act._replace(note=None) for act in _acts(first.engine, keys) if act.note]
     return steps[:last], [*replayed.values()]

@@ -8,8 +8,9 @@ import numpy as np
 from laal_widgets.figures import layers, palette, shading
 from laal_widgets.figures.painting import Legend, Picture
 from laal_widgets.graph.hops import hop_counts
+from laal_widgets.learner.calls import StuckError
 from laal_widgets.learner.snapshot import Snapshot
-from laal_widgets.session.state import SessionState
+from laal_widgets.session.model import SessionModel
 from laal_widgets.session.track import Track
 from laal_widgets.widgets.messages import Constants, Layout, MapUpdate, Spread
 
@@ -27,13 +28,13 @@ class Drawn(NamedTuple):
 
 
 class Maps:
-    def __init__(self, state: SessionState) -> None:
-        self._state = state
+    def __init__(self, session: SessionModel) -> None:
+        self._session = session
         self._drawn: dict[int, Drawn] = {}
 
     def due(self) -> Track | None:
         """A track whose result has not been drawn as it should be."""
-        for track in self._state.lineup.tracks:
+        for track in self._session.lineup.tracks:
             drawn = self._drawn.get(track.id)
             if track.result and (not drawn or drawn.subject != self._subject(track)):
                 return track
@@ -48,14 +49,14 @@ class Maps:
         update = MapUpdate(track.id, 0, None, None, picture.shades, None, picture.legend)
         if last:
             rows = np.flatnonzero(picture.shades != last.picture.shades).astype(np.uint32)
-            spread = _spread(snapshot, rows) if snapshot.moment.step == last.step + 1 else None
+            spread = _spread(snapshot, rows) if snapshot.state.step == last.step + 1 else None
             update = update._replace(serial=last.update.serial + 1)
             if spread or 3 * len(rows) <= len(picture.shades):
                 patch = picture.shades[rows]
                 update = update._replace(
                     base=last.update.serial, rows=rows, shades=patch, spread=spread
                 )
-        return Drawn(subject, snapshot.moment.step, picture, update)
+        return Drawn(subject, snapshot.state.step, picture, update)
 
     def keep(self, drawn: Drawn) -> None:
         self._drawn = self._drawn | {drawn.update.track: drawn}
@@ -63,7 +64,7 @@ class Maps:
 
     def forget_closed(self) -> None:
         """As the page does, so that a map which comes back is sent whole."""
-        shown = {track.id for track in self._state.lineup.tracks}
+        shown = {track.id for track in self._session.lineup.tracks}
         self._drawn = {id: one for id, one in self._drawn.items() if id in shown}
 
     def whole(self) -> list[MapUpdate]:
@@ -74,18 +75,22 @@ class Maps:
         ]
 
     def _subject(self, track: Track) -> Hashable:
-        state = self._state
-        if state.blind_row() is not None:
+        session = self._session
+        if session.is_blind:
             return "blind"
-        return track.result and track.result.serial, state.layer, state.own_layers.get(state.layer)
+        return (
+            track.result and track.result.serial,
+            session.layer,
+            session.own_layers.get(session.layer),
+        )
 
     def _picture(self, track: Track, snapshot: Snapshot) -> Picture:
-        state = self._state
+        session = self._session
         blank = np.full(snapshot.task.space.n, shading.GAP_SHADE, dtype=np.uint16)
-        if state.blind_row() is not None:
+        if session.is_blind:
             return Picture(blank, BLIND)
         try:
-            return layers.draw(state.layer, snapshot, track.run, state.own_layers)
+            return layers.draw(session.layer, snapshot, track.engine, session.own_layers)
         except Exception as error:  # a user's own layer: say so where its colours would be
             return Picture(blank, Legend(f"This layer raised {type(error).__name__}: {error}"))
 
@@ -94,12 +99,15 @@ def _spread(snapshot: Snapshot, rows: np.ndarray) -> Spread | None:
     step, most = snapshot.state.steps[-1], min(snapshot.offers.hops or 0, 255)
     if not most or len(step.rows) != 1 or step.rows[0] < 0 or len(rows) > MOST_ANIMATED:
         return None
-    hops = hop_counts(snapshot.graph, np.array(step.rows), most)[rows]
+    try:
+        hops = hop_counts(snapshot.graph, np.array(step.rows), most)[rows]
+    except StuckError:
+        return None
     return Spread(np.minimum(hops, most).astype(np.uint8), most)
 
 
-def layout(state: SessionState) -> Layout:
-    kind, points = state.positions.current
+def layout(session: SessionModel) -> Layout:
+    kind, points = session.positions.current
     return Layout(kind, np.rint(points * 65535).astype(np.uint16))
 
 

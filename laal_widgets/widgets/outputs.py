@@ -4,7 +4,6 @@ They are two, because JupyterLab builds an output afresh when it is updated, whi
 focus from a person at work. While a kernel answers, the widget hides the picture.
 """
 
-import importlib
 import logging
 import time
 import uuid
@@ -16,8 +15,7 @@ from IPython.core.getipython import get_ipython
 from IPython.display import display
 from ipywidgets import Widget
 
-from laal_widgets.session.session import inside_of
-from laal_widgets.session.state import Source
+from laal_widgets.session.model import Source
 from laal_widgets.session.worker import Job, Worker
 from laal_widgets.widgets.portrait import Portrait
 
@@ -33,18 +31,19 @@ _pictures: dict[tuple[Widget, ...], "PictureOutput"] = {}
 
 
 class PictureOutput:
-    """It draws on a thread of its own, after a pause, and gives way to the next change."""
+    """It draws on a thread of its own after a pause, and drops what a change has overtaken."""
 
     def __init__(self, portrait: Portrait) -> None:
-        self._portrait, self._inside = portrait, inside_of(portrait.session)
-        self._id, self._worker = uuid.uuid4().hex, Worker(self._next_job)
+        self._portrait, self._session = portrait, portrait.context.session
+        self._id = uuid.uuid4().hex
+        self._worker: Worker[None] = Worker(self._next_job)
         self._due = self._drawn = 0.0
         """When the newest change may be drawn, and the same for the last one that was."""
         self._newest: dict[str, str] = {}
         self._mark = {"laal_picture": self._id}
         """By it js/src/link/picture.ts finds the output after a reload."""
         self._watched = False
-        self._inside.state.listeners.append(self._on_change)
+        self._session.listeners.append(self._on_change)
 
     def show(self) -> None:
         self._watched = _is_watched()
@@ -61,34 +60,29 @@ class PictureOutput:
 
     def close(self) -> None:
         # Another thread may be going through the listeners.
-        state = self._inside.state
-        state.listeners = [one for one in state.listeners if one != self._on_change]
+        session = self._session
+        session.listeners = [one for one in session.listeners if one != self._on_change]
         self._watched = False
 
     def _on_change(self, source: Source) -> None:
         self._due = time.monotonic() + PAUSE_SECONDS
         if self._watched:
-            self._worker.abort()
             self._worker.wake()
 
     def _next_job(self) -> Job | float | None:
-        due, state = self._due, self._inside.state
+        due, session = self._due, self._session
         if due == self._drawn or not self._watched:
             return None
         if time.monotonic() < due:
             return due - time.monotonic()
-        return (
-            PAUSE_SECONDS / 4
-            if self._inside.scheduler.worker.running or state.playing
-            else partial(self._draw, due)
-        )
+        scheduler = self._portrait.context.scheduler
+        is_busy = session.playing or (scheduler and scheduler.worker.running)
+        return PAUSE_SECONDS / 4 if is_busy else partial(self._draw, due)
 
     def _draw(self, due: float) -> None:
-        importlib.import_module("laal_widgets.figures.bitmap")  # no import may be cut short
-        self._drawn, moving = due, self._inside.state.positions.progress is not None
-        with self._worker.abortable():
-            output = _attempt(self._portrait, catch_up=False) if due == self._due else {}
-        self._publish(output)
+        self._drawn, moving = due, self._session.positions.progress is not None
+        output = _attempt(self._portrait, catch_up=False)
+        self._publish(output if due == self._due else {})
         if moving:  # UMAP's arrival is no change of the state
             self._due = time.monotonic() + 5 * PAUSE_SECONDS
 
@@ -153,8 +147,8 @@ def _after_cell(outcome: Any) -> None:
     """A box doesn't tell its children that it is shown, so look into a cell's result."""
     result = getattr(outcome, "result", None)
     inside = [*_ours_within(result)] if isinstance(result, Widget) else []
-    for session in dict.fromkeys(_portraits[widget].session for widget in inside):
-        _show_picture(tuple(one for one in inside if _portraits[one].session is session))
+    for session in dict.fromkeys(_portraits[widget].context.session for widget in inside):
+        _show_picture(tuple(one for one in inside if _portraits[one].context.session is session))
     for picture in list(_pictures.values()):
         picture.finish()
 

@@ -5,8 +5,8 @@ from typing import Any
 from laal_widgets.checks import require_count
 from laal_widgets.figures.charts import NEED_TRUTH, TITLES, chart_titles
 from laal_widgets.learner.snapshot import Snapshot
-from laal_widgets.session.session import Session, inside_of
 from laal_widgets.widgets.base import SessionWidget
+from laal_widgets.widgets.session import Session, hub_of
 
 
 class Map(SessionWidget):
@@ -70,7 +70,7 @@ class Chart(SessionWidget):
     ) -> None:
         place = None if learner is None else _checked(session, learner)
         if isinstance(session, Session):
-            if name in NEED_TRUTH and inside_of(session).state.task.truth is None:
+            if name in NEED_TRUTH and hub_of(session).context.session.task.truth is None:
                 raise ValueError(f"The chart {name!r} needs the true labels: pass truth=.")
             if name not in TITLES:
                 names = {one for shown in _results(session, place) for one in chart_titles(shown)}
@@ -109,7 +109,7 @@ def _checked(session: Session, learner: int) -> int:
 
 
 def _results(session: Session, place: int | None) -> list[Snapshot]:
-    tracks = inside_of(session).state.lineup.tracks
+    tracks = hub_of(session).context.session.lineup.tracks
     if not all(track.result for track in tracks):
         session.wait()
     chosen = tracks if place is None else [tracks[place]]

@@ -12,8 +12,8 @@ from PIL import Image
 from laal_widgets.figures import charts
 from laal_widgets.figures.charts import ChartSpec
 from laal_widgets.figures.still import Still
-from laal_widgets.session.session import Session, inside_of
 from laal_widgets.widgets import stills
+from laal_widgets.widgets.context import Context
 from laal_widgets.widgets.messages import Options
 
 WIDTH = 900
@@ -23,7 +23,7 @@ PICTURED = ("view", "map", "chart")
 
 
 class Portrait(NamedTuple):
-    session: Session
+    context: Context
     parts: Sequence[Options]
 
     @property
@@ -33,16 +33,17 @@ class Portrait(NamedTuple):
 
     def catch_up(self) -> None:
         """Compute what the picture needs, on this thread."""
-        self.session.wait()
+        if scheduler := self.context.scheduler:
+            scheduler.compute_now(self.context.session.lineup.tracks)
         if any(one.part != "map" for one in self.parts):
-            for track in inside_of(self.session).state.lineup.tracks:
-                track.run.note_all()
+            for track in self.context.session.lineup.tracks:
+                track.engine.note_all()
 
     def output(self) -> dict[str, str]:
         """A notebook's output, from the results at hand. It is empty if a map has none."""
         from laal_widgets.figures.bitmap import bitmap  # matplotlib is slow to import
 
-        if not all(track.result for track in inside_of(self.session).state.lineup.tracks):
+        if not all(track.result for track in self.context.session.lineup.tracks):
             return {}
         maps, plots = self._maps(), self._charts()
         if not maps and not plots:
@@ -64,20 +65,20 @@ class Portrait(NamedTuple):
         return f'data-laal-picture="{self.parts[0].session}"'
 
     def _maps(self) -> list[Still]:
-        state = inside_of(self.session).state
+        session = self.context.session
         parts = [one for one in self.parts if one.part in ("view", "map")]
         if not parts:
             return []
-        every = stills.map_stills(state, state.layer, "truth" not in parts[0].hidden)
+        every = stills.map_stills(session, session.layer, "truth" not in parts[0].hidden)
         if any(one.part == "view" for one in parts):
             return every
         return [still for one in parts for still in every[one.learner or 0 :][:1]]
 
     def _charts(self) -> list[ChartSpec]:
-        state = inside_of(self.session).state
+        session = self.context.session
         if any(one.part == "view" and "charts" not in one.hidden for one in self.parts):
-            return stills.usual_charts(state)
-        series, found = stills.series_so_far(state), []
+            return stills.usual_charts(session)
+        series, found = stills.series_so_far(session), []
         for part in (one for one in self.parts if one.part == "chart"):
             subjects = series if part.learner is None else series[part.learner :][:1]
             found += [*filter(None, (charts.chart(part.chart, one, series) for one in subjects))][

@@ -6,11 +6,11 @@ import numpy as np
 
 from laal_widgets.figures import charts
 from laal_widgets.figures.charts import ChartSpec
-from laal_widgets.learner.moment import Moment
-from laal_widgets.session.opening import TOOLS
+from laal_widgets.log.state import State
 from laal_widgets.widgets import maps
 from laal_widgets.widgets.context import Context
 from laal_widgets.widgets.messages import Card, Constants, Layout, MapUpdate, Options, Status, View
+from laal_widgets.widgets.opening import TOOLS
 from laal_widgets.widgets.status import status
 
 # A longer or larger run is recorded at evenly spaced steps.
@@ -38,13 +38,13 @@ class Recording(NamedTuple):
 
 
 def record(context: Context, view: View, hidden: list[str], items: bool) -> Recording:
-    state = context.state.onlooker()
-    lineup, drawing = state.lineup, maps.Maps(state)
-    watching = Context(state, None, context.render if items else None)
-    affordable = MOST_SHADES // (state.task.space.n * len(lineup.tracks))
+    session = context.session.onlooker()
+    lineup, drawing = session.lineup, maps.Maps(session)
+    watching = Context(session, None, context.render if items else None)
+    affordable = MOST_SHADES // (session.task.space.n * len(lineup.tracks))
     count = int(np.clip(affordable, FEWEST_STEPS, MOST_STEPS)) + 1
     for track in lineup.tracks:
-        track.run.note_all()
+        track.engine.note_all()
     frames = []
     for step in np.unique(np.rint(np.linspace(0, lineup.last_step, count))):
         lineup.seek(int(step))
@@ -53,8 +53,8 @@ def record(context: Context, view: View, hidden: list[str], items: bool) -> Reco
         while due := drawing.due():
             drawing.keep(drawn := drawing.draw(due))
             updates.append(drawn.update)
-        frames.append(Frame(_recorded(status(watching), lineup.lead.run.moment(), items), updates))
-    series = lineup.series()
+        frames.append(Frame(_recorded(status(watching), lineup.lead.engine.state, items), updates))
+    series = charts.series_of(lineup)
     recorded = [
         RecordedChart(track, chart)
         for track, one in series.items()
@@ -64,10 +64,10 @@ def record(context: Context, view: View, hidden: list[str], items: bool) -> Reco
     left_out = sorted({*hidden, *TOOLS, "strategy", "layers", "lasso"})
     shown: View = "label" if view == "label" and items else "teach"
     options = Options("replay", "", "view", shown, None, left_out, None, "")
-    return Recording(options, maps.constants(), maps.layout(state), frames, recorded)
+    return Recording(options, maps.constants(), maps.layout(session), frames, recorded)
 
 
-def _recorded(shown: Status, whole: Moment, items: bool) -> Status:
+def _recorded(shown: Status, whole: State, items: bool) -> Status:
     """Without what only the owner should see."""
     card = shown.card and shown.card._replace(answer=_answer_given(shown.card, shown.step, whole))
     if card:
@@ -88,11 +88,10 @@ def _recorded(shown: Status, whole: Moment, items: bool) -> Status:
     )
 
 
-def _answer_given(card: Card, step: int, whole: Moment) -> int | None:
+def _answer_given(card: Card, step: int, whole: State) -> int | None:
     """The class that the asked row was given in the next step, if it was."""
-    state = whole.state
-    for taken in state.steps[step : step + 1]:
+    for taken in whole.steps[step : step + 1]:
         if taken.kind == "answer" and card.row in taken.rows:
-            number = state.number(state.current_name(taken.labels[taken.rows.index(card.row)]))
-            return None if number is None else state.colours[number]
+            number = whole.table.numbers.get(taken.label_ids[taken.rows.index(card.row)])
+            return None if number is None else whole.colours[number]
     return None

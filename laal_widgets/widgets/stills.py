@@ -12,7 +12,7 @@ from laal_widgets.figures.charts import ChartSpec, Series
 from laal_widgets.figures.painting import Key
 from laal_widgets.figures.palette import Theme
 from laal_widgets.figures.still import Still
-from laal_widgets.session.state import SessionState
+from laal_widgets.session.model import DEFAULT_LAYER, SessionModel
 from laal_widgets.widgets.cards import class_names
 from laal_widgets.widgets.context import Context
 from laal_widgets.widgets.messages import TrackStatus
@@ -28,28 +28,28 @@ OFFERED_LAYERS = ("first", "difference", "gain")
 
 
 def png(
-    state: SessionState, step: int | None, layer: str, size: int, theme: Theme, bordered: bool
+    session: SessionModel, step: int | None, layer: str, size: int, theme: Theme, bordered: bool
 ) -> bytes:
     from laal_widgets.figures.bitmap import bitmap  # matplotlib is slow to import
 
     _check_bitmap(size, theme)
-    state = _at(state.onlooker(), step)
-    image = bitmap(_checked_stills(state, layer, bordered), _noted_charts(state), size, theme)
+    session = _at(session.onlooker(), step)
+    image = bitmap(_checked_stills(session, layer, bordered), _noted_charts(session), size, theme)
     image.save(file := io.BytesIO(), "PNG")
     return file.getvalue()
 
 
-def gif(state: SessionState, size: int, seconds: float, theme: Theme, bordered: bool) -> bytes:
+def gif(session: SessionModel, size: int, seconds: float, theme: Theme, bordered: bool) -> bytes:
     from laal_widgets.figures.bitmap import bitmap
 
     _check_bitmap(size, theme)
     require_positive("seconds", seconds)
-    state = state.onlooker()
+    session = session.onlooker()
     # Early answers change the most, so they get the most frames.
-    spacing, last = np.linspace(0, 1, MOST_GIF_FRAMES) ** 2, state.lineup.last_step
+    spacing, last = np.linspace(0, 1, MOST_GIF_FRAMES) ** 2, session.lineup.last_step
     steps = range(last + 1) if last < MOST_GIF_FRAMES else np.unique(np.rint(last * spacing))
     frames = [
-        bitmap(map_stills(_at(state, int(step)), layers.DEFAULT_LAYER, bordered), [], size, theme)
+        bitmap(map_stills(_at(session, int(step)), DEFAULT_LAYER, bordered), [], size, theme)
         for step in steps
     ]
     durations = [1000 * seconds / len(frames)] * (len(frames) - 1) + [LAST_FRAME_MILLISECONDS]
@@ -58,11 +58,11 @@ def gif(state: SessionState, size: int, seconds: float, theme: Theme, bordered: 
     return file.getvalue()
 
 
-def figure(state: SessionState, step: int | None, layer: str, bordered: bool) -> "go.Figure":
+def figure(session: SessionModel, step: int | None, layer: str, bordered: bool) -> "go.Figure":
     from laal_widgets.figures.plotly_figure import plotly_figure
 
-    state = _at(state.onlooker(), step)
-    return plotly_figure(_checked_stills(state, layer, bordered), _noted_charts(state, least=3))
+    session = _at(session.onlooker(), step)
+    return plotly_figure(_checked_stills(session, layer, bordered), _noted_charts(session, least=3))
 
 
 def _check_bitmap(size: int, theme: Theme) -> None:
@@ -70,62 +70,62 @@ def _check_bitmap(size: int, theme: Theme) -> None:
     require_choice("theme", theme, ("light", "dark"))
 
 
-def _at(state: SessionState, step: int | None) -> SessionState:
-    lineup = state.lineup
+def _at(session: SessionModel, step: int | None) -> SessionModel:
+    lineup = session.lineup
     if step is not None:
         require_count("step", step, least=0)
         if step > lineup.last_step:
             raise ValueError(f"There is no step {step}: the run has {lineup.last_step}.")
     lineup.seek(step)
     lineup.compute()
-    return state
+    return session
 
 
-def _noted_charts(state: SessionState, least: int = 2) -> list[ChartSpec]:
-    for track in state.lineup.tracks:
-        track.run.note_all()
-    return usual_charts(state, least)
+def _noted_charts(session: SessionModel, least: int = 2) -> list[ChartSpec]:
+    for track in session.lineup.tracks:
+        track.engine.note_all()
+    return usual_charts(session, least)
 
 
-def series_so_far(state: SessionState) -> list[Series]:
+def series_so_far(session: SessionModel) -> list[Series]:
     """Each run up to the step on show."""
     return [
         one._replace(curve=[*one.curve[:step], one.snapshot.measures], asked=one.asked[:step])
-        for one in state.lineup.series().values()
-        for step in [one.snapshot.moment.step]
+        for one in charts.series_of(session.lineup).values()
+        for step in [one.snapshot.state.step]
     ]
 
 
-def usual_charts(state: SessionState, least: int = 2) -> list[ChartSpec]:
+def usual_charts(session: SessionModel, least: int = 2) -> list[ChartSpec]:
     """The run's measures, and then each strategy's own first chart."""
-    series = series_so_far(state)
+    series = series_so_far(session)
     own = [(name, one) for one in series for name in list(one.snapshot.offers.charts)[:1]]
-    names = ["accuracy", "borders", "reached"] if state.task.truth else ["flips", "reached"]
+    names = ["accuracy", "borders", "reached"] if session.task.truth else ["flips", "reached"]
     wanted = [*((name, series[0]) for name in names[: max(least - len(own), 1)]), *own]
     return [chart for name, one in wanted if (chart := charts.chart(name, one, series))]
 
 
-def _checked_stills(state: SessionState, layer: str, bordered: bool) -> list[Still]:
-    names = [entry.name for entry in state.layer_menu()]
+def _checked_stills(session: SessionModel, layer: str, bordered: bool) -> list[Still]:
+    names = [entry.name for entry in layers.menu(session)]
     if layer not in (*names, *layers.LAYERS, *OFFERED_LAYERS):
         raise ValueError(f"Unknown layer {layer!r}. Choose from {', '.join(names)}.")
-    return map_stills(state, layer, bordered)
+    return map_stills(session, layer, bordered)
 
 
-def map_stills(state: SessionState, layer: str, bordered: bool) -> list[Still]:
+def map_stills(session: SessionModel, layer: str, bordered: bool) -> list[Still]:
     """They go by the widget's own status, so that the two agree. Every track has a result."""
-    (kind, positions), lines = state.positions.current, None
-    if bordered and state.task.truth and kind == "given":
-        lines = border_lines(state.task, positions)
-    with state.lock:
-        tracks, statuses = state.lineup.tracks, status(Context(state, None)).tracks
+    (kind, positions), lines = session.positions.current, None
+    if bordered and session.task.truth and kind == "given":
+        lines = border_lines(session.task, positions)
+    with session.steady():
+        tracks, statuses = session.lineup.tracks, status(Context(session, None)).tracks
         results = [track.result for track in tracks]
     stills = []
     for track, shown, result in zip(tracks, statuses, results, strict=True):
         assert result is not None
         snapshot = result.snapshot
         classes = zip(class_names(snapshot.state.classes), snapshot.state.colours, strict=True)
-        picture = layers.draw(layer, snapshot, track.run, state.own_layers)
+        picture = layers.draw(layer, snapshot, track.engine, session.own_layers)
         slots = shown.ring_classes.astype(int) % palette.CLASS_SLOTS
         stills.append(
             Still(

@@ -11,7 +11,7 @@ import numpy as np
 from PIL import Image
 from playwright.sync_api import expect
 
-from laal_widgets.session.session import inside_of
+from laal_widgets.widgets.session import hub_of
 
 PATIENCE_MILLISECONDS = int(os.environ.get("LAAL_WIDGETS_PATIENCE", 60)) * 1000
 expect.set_options(timeout=PATIENCE_MILLISECONDS)
@@ -195,6 +195,6 @@ class StandIn(View):
             place, request = self._inbox.popleft()
             self.requests.append(request)
             self._widgets[place]._receive(self._widgets[place], request, [])
-        busy = any(inside_of(one.session).scheduler.worker.running for one in self._widgets)
+        busy = any(hub_of(one.session).context.scheduler.worker.running for one in self._widgets)
         messages = [self._outbox.popleft() for _ in range(len(self._outbox))]
         return json.dumps([busy, messages], allow_nan=False)

@@ -8,11 +8,12 @@ import pytest
 from exported import payload_of
 
 import laal_widgets as lw
-from laal_widgets.session.session import inside_of
+from laal_widgets.figures import layers
 from laal_widgets.strategies.protocol import margins
 from laal_widgets.widgets import maps, wire
 from laal_widgets.widgets.actions import CHANGES, JOBS, LOOKUPS
 from laal_widgets.widgets.base import Hub
+from laal_widgets.widgets.session import hub_of
 from laal_widgets.widgets.status import status
 
 OPEN = """async (payload) => {
@@ -89,7 +90,10 @@ class Twins:
     def __init__(self, page, widget, path):
         widget.to_html(path, live=True)
         self.page, self.session = page, widget.session
-        self.context, self.state = Hub.of(widget.session).context, inside_of(widget.session).state
+        self.context, self.state = (
+            Hub.of(widget.session).context,
+            hub_of(widget.session).context.session,
+        )
         page.evaluate(OPEN, payload_of(path))
         self.check()
 
@@ -113,7 +117,7 @@ class Twins:
     def check(self):
         self.session.wait()
         for track in self.state.lineup.tracks:
-            track.run.note_all()
+            track.engine.note_all()
         shown, wanted = self.shown(), plain(status(self.context))
         found, drawing = shown["status"], maps.Maps(self.state)
         assert_alike(only(found, OF_STATUS), only(wanted, OF_STATUS))
@@ -203,7 +207,7 @@ def test_the_same_layers_charts_and_explanations(twins):
     both = twins(widget)
     both.do("simulate", 8)
     both.answer(1)
-    for entry in both.state.layer_menu():
+    for entry in layers.menu(both.state):
         both.do("set_layer", layer=entry.name)
     both.do("tune", track=0, name="sigma2", value=0.05, may_branch=False)
     both.do("simulate", 2)
@@ -211,7 +215,7 @@ def test_the_same_layers_charts_and_explanations(twins):
         both.look("chart", track=0, name=name)
     for place in range(15):
         both.look("stage", track=0, place=place)
-    for row in (both.session.query, 7, both.state.lineup.moment().rows[0].item()):
+    for row in (both.session.query, 7, both.state.lineup.state().rows[0].item()):
         both.look("inspect", track=0, row=row)
     for action in ("edges", "pieces"):
         both.look(action, track=0)

@@ -11,7 +11,8 @@ import pytest
 
 import laal_widgets as lw
 from laal_widgets.data.loading import load
-from laal_widgets.learner.learner import export_bytes
+from laal_widgets.export.exporting import file_of
+from laal_widgets.learner.learner import engine_of
 
 TYPED = {
     "icd": ["038.9", "1.10", "779", "1.1"],
@@ -160,7 +161,8 @@ def test_json_keeps_its_numbers_and_lists(tmp_path):
 
 
 def test_a_semicolon_is_quoted():
-    assert b'"x;=1+1;y"' in export_bytes(lw.Learner(["x;=1+1;y", "plain"]), "csv")
+    engine = engine_of(lw.Learner(["x;=1+1;y", "plain"]))
+    assert b'"x;=1+1;y"' in file_of(engine, engine.snapshot(), "csv")
 
 
 @pytest.mark.parametrize(

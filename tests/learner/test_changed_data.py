@@ -7,7 +7,7 @@ from PIL import Image
 
 import laal_widgets as lw
 from laal_widgets.data.identity import hashes as identity
-from laal_widgets.learner.learner import run_of
+from laal_widgets.learner.learner import engine_of
 
 pytestmark = pytest.mark.filterwarnings("ignore:The data changed")
 WORDS = ["card", "login", "refund", "late", "parcel", "password", "invoice", "crash", "fee", "app"]
@@ -19,7 +19,7 @@ def store(tmp_path):
 
 
 def answers(learner, names=None):
-    state = run_of(learner).state
+    state = engine_of(learner).state
     return {
         row if names is None else list(names)[row]: state.classes[answer.number]
         for row, answer in state.answers.items()

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import laal_widgets as lw
-from laal_widgets.learner.learner import run_of
+from laal_widgets.learner.learner import engine_of
 
 X = np.arange(40).reshape(20, 2) / 3
 PACKAGE = str(Path(lw.__file__).parent)
@@ -47,9 +47,8 @@ def interrupted(action, learner, moment):
 
 
 def known(learner):
-    run = run_of(learner)
-    state = run.moment().state
-    return state.classes, state.answers, state.aside, [event.id for event in run.journal.undone]
+    state = engine_of(learner).state
+    return state.classes, state.answers, state.aside, [*state.log.undone]
 
 
 @pytest.fixture(autouse=True)
@@ -72,7 +71,7 @@ def test_an_interrupted_action_happens_in_both_or_in_neither(tmp_path, name):
     data = X[1:] if name == "attach" else X
     if name != "tell":
         lw.Learner(data, store=model).tell(3, "low")
-    dataset, outcomes = run_of(lw.Learner(data)).task.dataset, []
+    dataset, outcomes = engine_of(lw.Learner(data)).task.dataset, []
     for moment in count():
         (tmp_path / "store.copy").unlink(missing_ok=True)
         learner = lw.Learner(dataset, store=shutil.copy(model, tmp_path / "store"))

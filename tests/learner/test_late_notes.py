@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import laal_widgets as lw
-from laal_widgets.learner.learner import run_of
+from laal_widgets.learner.learner import engine_of
 
 X, Y = lw.datasets.moons(120, noise=0.12)
 
@@ -120,7 +120,7 @@ def test_belief_features_and_graph_are_read_only_and_stay_as_they_were():
         with pytest.raises(ValueError, match="read-only"):
             array[0] = 7
     learner.graph.data[:] = 0
-    assert (learner.graph != run_of(learner).task.space.weights(5)).nnz == 0
+    assert (learner.graph != engine_of(learner).task.space.weights(5)).nnz == 0
 
 
 def test_a_function_is_a_strategy_over_laals_classifier():

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 import laal_widgets as lw
-from laal_widgets.experiments.oracle import Oracle
-from laal_widgets.learner.learner import run_of
+from laal_widgets.learner.learner import engine_of
+from laal_widgets.learner.oracle import Oracle
 
 
 def blobs(centres=((0, 0), (50, 0), (0, 50)), each=40):
@@ -114,7 +114,9 @@ def test_accuracy_counts_unanswered_rows_and_unreached_as_wrong():
     learner = play(lw.Learner(X, truth=y), 4)
     rest = learner.to_frame().source != "answered"
     assert None in learner.predict()
-    assert run_of(learner).snapshot().measures["accuracy"] == (learner.predict() == y)[rest].mean()
+    assert (
+        engine_of(learner).snapshot().measures["accuracy"] == (learner.predict() == y)[rest].mean()
+    )
 
 
 def test_flips_count_the_predictions_that_an_answer_changed():
@@ -123,7 +125,7 @@ def test_flips_count_the_predictions_that_an_answer_changed():
     before, row = learner.predict(), learner.ask().row
     learner.tell(row, y[row])
     assert (
-        run_of(learner).snapshot().measures["flips"]
+        engine_of(learner).snapshot().measures["flips"]
         == np.delete(before != learner.predict(), row).sum()
         > 0
     )
@@ -134,7 +136,7 @@ def test_merging_classes_is_undoable_and_keeps_colours():
     learner.tell_many({0: "a", 40: "b", 80: "c"})
     learner.rename_class("a", "c")
     assert learner.classes == ["b", "c"]
-    assert run_of(learner).state.colours == [1, 2]
+    assert engine_of(learner).state.colours == [1, 2]
     assert list(learner.predict()[[1, 41, 81]]) == ["c", "b", "c"]
     learner.undo()
     assert list(learner.predict()[[1, 41, 81]]) == ["a", "b", "c"]
@@ -147,15 +149,15 @@ def test_the_oracle_follows_renamed_classes():
     learner.rename_class("top", "upper")
     play(learner, 15)
     assert learner.classes == ["upper", 1]
-    assert run_of(learner).snapshot().measures["accuracy"] > 0.95
+    assert engine_of(learner).snapshot().measures["accuracy"] > 0.95
 
 
 def test_a_noisy_oracle_errs_at_its_rate_and_sticks_to_its_errors():
     X, y = lw.datasets.xor(2000)
     learner, oracle = lw.Learner(X, truth=y), Oracle(noise=0.2)
-    said = [oracle.label(learner, row) for row in range(2000)]
+    said = [oracle.label(engine_of(learner).state, row) for row in range(2000)]
     assert np.mean(said != y) == pytest.approx(0.2, abs=0.03)
-    assert said[:50] == [oracle.label(learner, row) for row in range(50)]
+    assert said[:50] == [oracle.label(engine_of(learner).state, row) for row in range(50)]
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import laal_widgets as lw
-from laal_widgets.learner.learner import run_of
+from laal_widgets.learner.learner import engine_of
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
 REREAD = FIXTURES / "version-1-reread"
@@ -26,7 +26,7 @@ def query(store, statement):
 
 def answered(learner):
     """Each label is a word of its own row, so a label on another row shows."""
-    item = run_of(learner).task.dataset.item
+    item = engine_of(learner).task.dataset.item
     pairs = list(zip(learner.history.row, learner.history.label, strict=True))
     assert all(str(label) in str(item(row)) for row, label in pairs if label in USUAL)
     return {label for _, label in pairs}
@@ -68,7 +68,7 @@ def test_the_first_write_migrates_and_rewrites_no_record(tmp_path):
     learner = lw.Learner(FIXTURES / "version-1.csv", store=store)
     assert store.read_bytes() == (FIXTURES / "version-1.laal").read_bytes()
     learner.tell(1, "billing")
-    assert query(store, "PRAGMA user_version") == [(2,)]
+    assert query(store, "PRAGMA user_version") == [(3,)]
     assert query(store, records)[:-1] == before
     table = lw.read_table(FIXTURES / "version-1.csv")
     edited = lw.Learner(
@@ -112,4 +112,4 @@ def test_a_process_that_dies_at_any_statement_of_the_migration_damages_nothing(t
         assert answered(learner) == USUAL
         versions |= {*query(store, "PRAGMA user_version")}
         learner.skip(3)
-    assert versions == {(1,), (2,)}
+    assert versions == {(1,), (3,)}

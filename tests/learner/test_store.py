@@ -12,9 +12,10 @@ import pytest
 from scipy import sparse
 
 import laal_widgets as lw
-from laal_widgets.learner import records
-from laal_widgets.learner.database import transact
-from laal_widgets.learner.learner import refuse_own_files, run_of
+from laal_widgets.export.exporting import refuse_own_files
+from laal_widgets.learner.learner import engine_of
+from laal_widgets.log import records
+from laal_widgets.log.database import transact
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
 X = lw.datasets.xor(300)[0]
@@ -122,7 +123,7 @@ def test_saving_elsewhere_takes_the_other_kernels_answers_along(path, tmp_path):
 def test_an_event_has_one_identity_in_every_copy(tmp_path):
     def identities(store):
         learner = lw.Learner(FIXTURES / "version-1.csv", store=store)
-        return [event.uid for event in run_of(learner).journal.events]
+        return [event.uid for event in engine_of(learner).state.log.events]
 
     first, second = (shutil.copy(FIXTURES / "version-1.laal", tmp_path / name) for name in "ab")
     old = identities(first)
@@ -142,7 +143,7 @@ def test_what_a_later_release_adds_is_passed_over_and_kept(path, tmp_path):
     transact(path, lambda database: records.write(database, [], entries), writes=True)
     learner = lw.Learner(X, store=path)
     learner.save(tmp_path / "copy")
-    assert run_of(learner).state.skipped == {1}
+    assert engine_of(learner).state.skipped == {1}
     assert (learner.undo(), learner.undo()) == (True, False)  # the skip is someone else's
     assert transact(tmp_path / "copy", lambda d: records.read_entries(d, path, 2))[:2] == entries
 
@@ -228,7 +229,7 @@ def foreign_database(path):
     [
         (lambda p: p.write_text("a,b\n1,2\n"), "not a laal-widgets store"),
         (foreign_database, "not a laal-widgets store"),
-        (lambda p: run_sql(p, "PRAGMA user_version = 3"), "newer.*upgrade"),
+        (lambda p: run_sql(p, "PRAGMA user_version = 4"), "newer.*upgrade"),
         (lambda p: p.write_bytes(p.read_bytes()[:6000]), "damaged"),
         (lambda p: p.write_bytes(p.read_bytes().replace(b"billing", b"killing")), "checksum"),
         (
@@ -360,8 +361,8 @@ def test_nothing_overwrites_a_store_or_the_data(path, tmp_path):
     for name in ("other.laal", "other.csv"):
         lw.Learner(X, store=tmp_path / name)
         with pytest.raises(ValueError, match="is a store"):
-            refuse_own_files(learner, tmp_path / name)
-    refuse_own_files(learner, tmp_path / "new.html")
+            refuse_own_files(engine_of(learner).journal, tmp_path / name)
+    refuse_own_files(engine_of(learner).journal, tmp_path / "new.html")
 
 
 def test_a_version_1_store_opens_whole(tmp_path):

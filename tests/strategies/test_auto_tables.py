@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import laal_widgets as lw
-from laal_widgets.learner.learner import run_of
+from laal_widgets.learner.learner import engine_of
 from laal_widgets.strategies.auto import posterior
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -25,7 +25,7 @@ def told(data, truth, rows, **options):
 
 
 def plot(learner, name, history=()):
-    return run_of(learner).snapshot().offers.charts[name].plot([*history, learner.belief.traces])
+    return engine_of(learner).snapshot().offers.charts[name].plot([*history, learner.belief.traces])
 
 
 def test_it_finds_the_two_columns_that_decide():

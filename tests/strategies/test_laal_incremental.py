@@ -14,7 +14,7 @@ from scipy import sparse
 import laal_widgets as lw
 from laal_widgets.graph import threads
 from laal_widgets.graph.space import Space
-from laal_widgets.learner.learner import run_of
+from laal_widgets.learner.learner import engine_of
 from laal_widgets.strategies.laal.incremental import choice, compiled, local, ordered_graph
 from laal_widgets.strategies.protocol import Problem
 
@@ -184,7 +184,9 @@ def test_a_learner_gives_the_same_run_on_either_path(path):
             else:
                 learner.tell(query.row, truth[query.row] if chance < 0.9 else 1 - truth[query.row])
     assert fast.to_frame().equals(plain.to_frame())
-    curves = [run.curve(run.snapshot()) for run in map(run_of, (fast, plain))]
+    curves = [
+        run.curve(run.state, run.snapshot().measures) for run in map(engine_of, (fast, plain))
+    ]
     assert [point | {"strategy": "Plain(t=3)"} for point in curves[0]] == curves[1]
 
 

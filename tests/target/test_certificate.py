@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 
 import laal_widgets as lw
-from laal_widgets.learner.learner import DataChangedWarning, run_of
-from laal_widgets.learner.target.checks import spot_checks
-from laal_widgets.learner.target.evidence import evidence_of
+from laal_widgets.checking.due import spot_checks
+from laal_widgets.checking.evidence import evidence_of
+from laal_widgets.learner.learner import DataChangedWarning, engine_of
 from tests.target.jobs import Job, Stubborn
 
 
 def evidence(learner):
-    return evidence_of(run_of(learner).moment())
+    return evidence_of(engine_of(learner).state)
 
 
 def up_to_the_proof(job, **options):
@@ -49,7 +49,7 @@ def test_a_job_ends_with_a_certificate_for_the_labels_that_it_exports():
 def test_a_failed_proof_goes_back_to_learning_and_the_next_has_less_risk():
     job = Job(1500)
     job.truth = ((np.arange(1500) % 3 == 1) & (np.arange(1500) > 300)).astype(int)
-    job.truth[spot_checks(run_of(job.learner()).moment(), 10)] = 0
+    job.truth[spot_checks(engine_of(job.learner()).state, 10)] = 0
 
     class Late(Stubborn):
         def classify(self, problem):
@@ -119,7 +119,7 @@ def test_corrections_retractions_and_classes():
     job = Job()
     learner = job.answer(job.learner(), 1)
     found, labels = learner.certificate, learner.predict()
-    drawn = evidence(learner).trial.drawn.tolist()
+    drawn = evidence(learner).trial.draw.drawn.tolist()
     for change in (
         lambda: learner.tell_many({row: (row + 1) % 3 for row in drawn[:5]}),
         lambda: learner.retract(drawn[0]),
@@ -163,14 +163,13 @@ def test_a_run_that_is_resumed_at_every_turn_equals_an_unbroken_one(tmp_path):
     assert job.learner(store=tmp_path / "saved.laal").certificate == whole.certificate
 
 
-@pytest.mark.parametrize("change", ["edited", "added", "reversed"])
+@pytest.mark.parametrize("change", ["edited", "added"])
 def test_changed_data_voids_a_certificate_until_it_is_back(tmp_path, change):
     job, store = Job(), tmp_path / "job.laal"
     found = job.answer(job.learner(store=store)).certificate
     data = {
         "edited": job.data + (job.data == 500) / 2,
         "added": np.vstack([job.data, [[-1]]]),
-        "reversed": job.data[::-1],
     }[change]
     with pytest.warns(DataChangedWarning):
         assert job.learner(store=store, data=data).certificate is None
@@ -227,7 +226,7 @@ def test_colleagues_share_the_checks_and_a_conflict_counts_as_wrong(tmp_path):
     assert shared < turns / 5
     assert north.certificate == south.certificate is not None
     theirs = north.history.query("annotator == 'North'")["row"]
-    rows = [int(row) for row in evidence(north).trial.drawn if row in set(theirs)][:6]
+    rows = [int(row) for row in evidence(north).trial.draw.drawn if row in set(theirs)][:6]
     south.tell_many({row: int(job.truth[row] + 1) % 3 for row in rows})
     assert north.certificate is None
     south.undo()

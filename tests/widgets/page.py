@@ -6,7 +6,7 @@ import time
 
 import numpy as np
 
-from laal_widgets.session.session import inside_of
+from laal_widgets.widgets.session import hub_of
 
 PATIENCE_SECONDS = 60
 
@@ -52,7 +52,7 @@ class Page:
         return reply["result"]
 
     def settle(self):
-        until(lambda: not inside_of(self.session).scheduler.worker.running)
+        until(lambda: not hub_of(self.session).context.scheduler.worker.running)
         return self
 
     def answering(self, choice, row=None, **args):

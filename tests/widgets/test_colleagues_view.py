@@ -5,7 +5,7 @@ import pytest
 from page import Page, until
 
 import laal_widgets as lw
-from laal_widgets.session import lookout
+from laal_widgets.session import polling
 
 X, Y = lw.datasets.xor(200)
 TABLE = pd.DataFrame(X, columns=["x", "y"])
@@ -14,7 +14,7 @@ TABLE = pd.DataFrame(X, columns=["x", "y"])
 @pytest.fixture
 def team(tmp_path, monkeypatch):
     """North at a page, and South in Python."""
-    monkeypatch.setattr(lookout, "LOOK_SECONDS", 0.01)
+    monkeypatch.setattr(polling, "POLL_SECONDS", 0.01)
     options = {"store": tmp_path / "job.laal", "overlap": 0.1}
     south = lw.Learner(TABLE, annotator="South", **options)
     south.tell_many({0: "a", 1: "b"})

@@ -9,7 +9,7 @@ from PIL import Image
 
 import laal_widgets as lw
 from laal_widgets.figures import palette, shading
-from laal_widgets.session.playground import PRESETS
+from laal_widgets.widgets.playground import PRESETS
 
 X, Y = lw.datasets.xor(500, cells=2)
 

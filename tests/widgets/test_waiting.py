@@ -11,7 +11,7 @@ from page import Page, until
 import laal_widgets as lw
 from laal_widgets.progress import reporter
 from laal_widgets.session import scheduler
-from laal_widgets.session.session import inside_of
+from laal_widgets.widgets.session import hub_of
 
 X, Y = lw.datasets.xor(500, cells=2)
 
@@ -74,7 +74,7 @@ def test_undo_straight_after_an_answer_brings_its_card_back(stuck):
 def test_closing_the_widget_stops_the_worker(stuck):
     page, _ = stuck
     page.widget.close()
-    until(lambda: not inside_of(page.session).scheduler.worker.running)
+    until(lambda: not hub_of(page.session).context.scheduler.worker.running)
     assert page.session.answers == 5
 
 
@@ -88,7 +88,7 @@ def test_another_strategy_replaces_one_that_never_returns(stuck):
 
 def test_an_interrupt_stops_the_worker_until_the_person_goes_on(stuck):
     page, gate = stuck
-    inside_of(page.session).scheduler.stop()
+    hub_of(page.session).context.scheduler.stop()
     assert (page.settle().status["stopped"], page.track()["behind"]) == (True, True)
     assert "interrupted" in page.reply("simulate")["error"]
     gate.set()
@@ -201,8 +201,8 @@ def test_play_does_not_run_away_from_a_page_that_lags(monkeypatch):
     page.reply("play", playing=True, pace=1000)
     until(lambda: page.widget.step == 1)
     page.reply("seen", step=1)
-    inside = inside_of(page.session)
-    inside.state.pace, inside.scheduler._play_at = 0, time.monotonic()
+    inside = hub_of(page.session).context
+    inside.session.pace, inside.scheduler._play_at = 0, time.monotonic()
     for drawn in (1, 3):
         page.reply("seen", step=drawn)
         until(lambda drawn=drawn: page.widget.step >= drawn + 2)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from laal_widgets.arrays import Bools, Floats, Ints
-from laal_widgets.data.identity.hashes import INDEX, Hasher, Hashes, Prints, Recipe
+from laal_widgets.data.identity.hashes import INDEX, MATRIX, PICTURE, Hasher, Hashes, Prints, Recipe
 from laal_widgets.data.identity.pairing import NOWHERE, Groups, Match, extended, untaken
 
 # The share of the matches on some columns that may be expected to be coincidences.
@@ -27,7 +27,7 @@ class Versions:
         is_alike = recipe["parts"] == today.recipe["parts"]
         self.old, self.new = stored, today.own if is_alike else today.prints(recipe, found)
         self._today, self._n = today, today.dataset.n
-        parts = recipe["parts"]
+        self._parts, self._found = (parts := recipe["parts"]), found
         self._kinds = [part["kind"] for part in parts]
         self._names = {
             number: found[part["columns"][0]]
@@ -77,6 +77,24 @@ class Versions:
         is_certain = found & ((positions == same) | self._is_id_named)
         basis = "other columns" if self._id is None or doubt else "id alone"
         return Match(positions, is_edited, is_certain, basis, doubt)
+
+    def edited_in_content(self, positions: Ints) -> Bools:
+        """Which earlier rows, now at `positions`, differ in a column that isn't ignored.
+
+        All do if the earlier table had none of those columns.
+        """
+        dataset = self._today.dataset
+        used = [name for name in dataset.content_columns if dataset.roles[name] != "ignore"]
+        content = {*map(str, used or dataset.content_columns), MATRIX, PICTURE}
+        columns = [
+            number
+            for number, part in enumerate(self._parts)
+            if content.intersection(map(self._found.get, part["columns"]))
+        ]
+        is_edited = positions >= 0
+        if columns or not dataset.content_columns:
+            is_edited[positions >= 0] = self._differences(positions, columns).any(axis=1)
+        return is_edited
 
     def likeness(self, row: int, candidates: Ints) -> Floats:
         """The share of its cells that an earlier row has in common with each of `candidates`."""

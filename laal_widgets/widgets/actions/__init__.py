@@ -3,7 +3,14 @@
 from collections.abc import Callable
 from typing import Any
 
-from laal_widgets.widgets.actions import explaining, labelling, later, reviewing, steering, teamwork
+from laal_widgets.widgets.actions import (
+    explaining,
+    labelling,
+    new_rows,
+    reviewing,
+    steering,
+    teamwork,
+)
 
 Action = Callable[..., Any]
 
@@ -16,5 +23,5 @@ CHANGES = _by_name(*labelling.CHANGES, *steering.CHANGES, *teamwork.CHANGES)
 """Done at once and in order. Their reply carries the new status."""
 LOOKUPS = _by_name(*reviewing.LOOKUPS, *steering.LOOKUPS, *teamwork.LOOKUPS)
 """Answered at once, from the newest snapshot."""
-JOBS = _by_name(*labelling.JOBS, *reviewing.JOBS, *explaining.JOBS, *teamwork.JOBS, *later.JOBS)
+JOBS = _by_name(*labelling.JOBS, *reviewing.JOBS, *explaining.JOBS, *teamwork.JOBS, *new_rows.JOBS)
 """These call a strategy or take long, so the worker does them in its turn."""

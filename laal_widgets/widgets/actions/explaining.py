@@ -1,7 +1,6 @@
 """Questions about why a strategy believes and asks what it does, answered from its offers."""
 
 import math
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +13,6 @@ from laal_widgets.figures import charts, layers, shading
 from laal_widgets.figures.charts import ChartSpec
 from laal_widgets.figures.painting import Legend, Picture, paint_belief
 from laal_widgets.graph.hops import hop_counts
-from laal_widgets.learner.engine import Engine
 from laal_widgets.learner.review import nearest_answered
 from laal_widgets.learner.snapshot import Snapshot
 from laal_widgets.strategies.protocol import margins
@@ -97,13 +95,13 @@ class TableView(NamedTuple):
 
 
 def chart(context: Context, track: int, name: str) -> ChartSpec | None:
-    series = context.state.lineup.series()
+    series = charts.series_of(context.session.lineup)
     return charts.chart(name, series[track], [*series.values()]) if track in series else None
 
 
 def borders(context: Context) -> Shorts:
     """Each line as x, y, x, y."""
-    lines = border_figures.border_lines(context.state.task, context.state.positions.current[1])
+    lines = border_figures.border_lines(context.session.task, context.session.positions.current[1])
     return np.rint(lines * 65535).astype(np.uint16)
 
 
@@ -140,8 +138,7 @@ def table(context: Context, track: int) -> TableView | None:
     snapshot = context.drawn(track)
     if snapshot.offers.table is None:
         return None
-    with snapshot.task.computing:
-        found = snapshot.offers.table()
+    found = snapshot.offers.table()
     return TableView(found.title, [*found.columns], [[*map(float, row)] for row in found.rows])
 
 
@@ -149,9 +146,7 @@ def trial(context: Context, track: int, name: str, value: float) -> Picture:
     """The map under another setting. The learner keeps its own."""
     drawn, strategy = context.drawn(track), with_control(context, track, name, value)
     label = next(control.label for control in drawn.offers.controls if control.name == name)
-    moment = replace(drawn.moment, strategy=strategy, previous=drawn.moment.previous or {})
-    with drawn.task.computing:
-        tried = Engine(drawn.task, strategy).borrow(moment)
+    tried = context.session.lineup.track(track).engine.trial(drawn.state, strategy)
     accuracy = tried.measures["accuracy"]
     verdict = "" if accuracy is None else f": {accuracy:.1%} right"
     slots = shading.class_slots(tried.state.colours, tried.predicted)
@@ -162,15 +157,14 @@ def trial(context: Context, track: int, name: str, value: float) -> Picture:
 def inspect(context: Context, track: int, row: int) -> Inspection:
     snapshot = context.drawn(track)
     belief, offers, colours = snapshot.belief, snapshot.offers, snapshot.state.colours
-    weights, order, truth = snapshot.graph, layers.ranking(snapshot), snapshot.moment.truth
+    weights, order, truth = snapshot.graph, layers.ranking(snapshot), snapshot.state.truth
     span = slice(*weights.indptr[row : row + 2])
 
     def id_of(number: int) -> int | None:
         return colours[number] if number >= 0 else None
 
-    with snapshot.task.computing:
-        after = offers.adapted().data[span] if offers.adapted else [None] * len(weights.data[span])
-        shares = np.asarray(offers.shares(row), dtype=float) if offers.shares else None
+    after = offers.adapted().data[span] if offers.adapted else [None] * len(weights.data[span])
+    shares = np.asarray(offers.shares(row), dtype=float) if offers.shares else None
     neighbours = [
         Neighbour(other, id_of(snapshot.predicted[other]), weight, adapted)
         for other, weight, adapted in zip(
@@ -194,35 +188,35 @@ def inspect(context: Context, track: int, row: int) -> Inspection:
 
 def next_wrong(context: Context, track: int) -> int:
     """Select the next wrong point, the surest mistakes first. Returns how many there are."""
-    snapshot, state = context.drawn(track), context.state
+    snapshot, session = context.drawn(track), context.session
     wrong = layers.wrong_rows(snapshot)
     order = wrong[np.argsort(-margins(snapshot.belief.scores[wrong]), kind="stable")].tolist()
-    with state.changing("page"):
-        after = order.index(state.selected) + 1 if state.selected in order else 0
-        state.selected, state.playing = order[after % len(order)] if order else None, False
+    with session.changing("page"):
+        after = order.index(session.selected) + 1 if session.selected in order else 0
+        session.selected, session.playing = order[after % len(order)] if order else None, False
     return len(order)
 
 
 def _causes(
     snapshot: Snapshot, row: int, shares: Floats | None
 ) -> tuple[list[Cause], int, str, str | None]:
-    moment, colours = snapshot.moment, snapshot.state.colours
+    state, colours = snapshot.state, snapshot.state.colours
 
     def cause(other: int, share: str = "", size: float = 0) -> Cause:
-        number, truth = moment.state.answers[other].number, moment.truth
+        number, truth = state.answers[other].number, state.truth
         lie = truth is not None and 0 <= truth[other] != number
         return Cause(other, colours[number], bool(lie), share, size)
 
     if shares is None:
-        nearest = nearest_answered(moment.task.space, moment.rows, row, CAUSES_SHOWN)
+        nearest = nearest_answered(state.task.space, state.rows, row, CAUSES_SHOWN)
         return [*map(cause, nearest)], 0, "", None
-    signed = shares * np.where(moment.labels == snapshot.belief.scores[row].argmax(), 1, -1)
+    signed = shares * np.where(state.labels == snapshot.belief.scores[row].argmax(), 1, -1)
     order = np.argsort(-np.abs(signed), kind="stable")[: np.count_nonzero(signed)]
     visible = np.abs(signed) > np.abs(signed).max(initial=0) / 10 ** (SHARE_DIGITS - 1)
     top, rest = np.split(order, [min(CAUSES_SHOWN, int(visible.sum()))])
     *texts, others, total = printed_sum(np.append(signed[top], signed[rest].sum()))
     causes = [
-        cause(int(moment.rows[i]), text, abs(signed[i] / signed[top[0]]))
+        cause(int(state.rows[i]), text, abs(signed[i] / signed[top[0]]))
         for i, text in zip(top, texts, strict=True)
     ]
     return causes, len(rest), others, total
@@ -246,9 +240,8 @@ def printed_sum(parts: Floats) -> list[str]:
 
 def _stage(snapshot: Snapshot, place: int) -> StagePicture:
     offered = snapshot.offers.stages[place]
-    with snapshot.task.computing:
-        picture = paint_belief(offered.belief(), snapshot.state, offered.caption)
-        drawn = _edge_list(offered.edges()) if offered.edges else None
+    picture = paint_belief(offered.belief(), snapshot.state, offered.caption)
+    drawn = _edge_list(offered.edges()) if offered.edges else None
     return StagePicture(place, offered.title, picture, drawn, offered.hops)
 
 

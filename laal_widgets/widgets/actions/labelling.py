@@ -1,11 +1,15 @@
 """Actions that add to the log."""
 
-from laal_widgets.learner.events import Event
-from laal_widgets.learner.labels import Label
-from laal_widgets.learner.learner import Learner, run_of
-from laal_widgets.learner.target.targeting import aim, checked_goal
-from laal_widgets.learner.team.disputes import retraction
+from typing import cast
+
+from laal_widgets.api import Learner
+from laal_widgets.checking.checking import aim, checked_goal
+from laal_widgets.learner.learner import retraction
+from laal_widgets.log.events import Event
+from laal_widgets.log.labels import Label
 from laal_widgets.session import simulation
+from laal_widgets.session.worker import raise_if_dropped
+from laal_widgets.team.teamwork import Colleagues
 from laal_widgets.widgets.cards import class_names
 from laal_widgets.widgets.context import Context
 
@@ -15,7 +19,7 @@ ClassChoice = int | str
 
 def label_of(context: Context, choice: ClassChoice) -> Label:
     """Among numbered classes, a typed number stays a number."""
-    state = context.state.lineup.moment().state
+    state = context.session.lineup.state()
     if isinstance(choice, int):
         if choice not in state.colours:
             raise ValueError("That class has just been merged or removed. Choose again.")
@@ -36,92 +40,95 @@ def answer(
     shown_next: int | None = None,
 ) -> None:
     """`version` and `step` say what was on screen; `shown_next` is the card that took its place."""
-    state = context.state
-    if version != state.version:
+    session = context.session
+    if version != session.version:
         raise ValueError("That answer was not recorded: another run had taken this one's place.")
-    state.seek(step)
-    is_disputed = state.selected in state.lineup.moment().state.disputed  # and the card says so
+    session.seek(step)
+    is_disputed = session.selected in session.lineup.state().disputed  # and the card says so
     chosen = tuple(label_of(context, choice) for _, choice in answers)
-    chosen = state.lineup.told[0].run.journal.caught_up(chosen)  # a class may have been renamed
+    chosen = session.lineup.told[0].engine.journal.catch_up(chosen)  # a class may have been renamed
     labels = {row: label for (row, _), label in zip(answers, chosen, strict=True)}
-    now, me = state.lineup.moment().state, state.task.annotator
+    now, me = session.lineup.state(), session.task.annotator
     given = {row: one.number for row in labels if (one := now.answers.get(row))}
     if me:
         own = ((row, one) for row in labels for one in now.opinions(row))
         given = {row: one.number for row, one in own if now.annotator_of(one) == me}
-    if is_disputed and state.selected in labels:
+    if is_disputed and session.selected in labels:
         settle_rows(context, labels)
     # A key that was pressed twice adds no second step for undo to take back.
     elif given != {row: now.number(label) for row, label in labels.items()}:
-        state.tell(labels, may_branch, add_classes=True)
-    if state.selected in labels:
-        state.selected = None
+        session.tell(labels, may_branch, add_classes=True)
+    if session.selected in labels:
+        session.selected = None
     if shown_next is not None:
-        state.hold(shown_next)
+        session.hold(shown_next)
 
 
 def settle_rows(context: Context, labels: dict[int, Label]) -> None:
     """Answer rows whose conflicts the person has before them."""
-    for track in context.state.lineup.told:
-        track.run.listed = len(track.run.journal.events)
-    context.state.tell(labels, add_classes=True)
+    for track in context.session.lineup.told:
+        track.engine.feature(Colleagues).listed = len(track.engine.state.log.events)
+    context.session.tell(labels, add_classes=True)
 
 
 def answer_selection(context: Context, choice: ClassChoice, may_branch: bool) -> None:
-    state = context.state
-    now = state.lineup.moment().state
-    rows = [row for row in state.selection if not now.opinions(row)]
-    state.tell(dict.fromkeys(rows, label_of(context, choice)), may_branch, add_classes=True)
-    state.selection = []
+    session = context.session
+    now = session.lineup.state()
+    rows = [row for row in session.selection if not now.opinions(row)]
+    session.tell(dict.fromkeys(rows, label_of(context, choice)), may_branch, add_classes=True)
+    session.selection = []
 
 
 def skip(context: Context, row: int, shown_next: int | None = None) -> None:
-    state = context.state
-    if row not in state.lineup.moment().state.skipped:
-        state.for_each(lambda learner: learner.skip(row))
-    state.selected = None if state.selected == row else state.selected
+    session = context.session
+    if row not in session.lineup.state().skipped:
+        session.for_each(lambda learner: learner.skip(row))
+    session.selected = None if session.selected == row else session.selected
     if shown_next is not None:
-        state.hold(shown_next)
+        session.hold(shown_next)
 
 
 def hold(context: Context, row: int) -> None:
     """The page has stopped waiting, and shows this row."""
-    context.state.hold(row)
+    context.session.hold(row)
 
 
 def retract(context: Context, row: int) -> None:
     """Logged even by a racer that never had this answer, so that undo keeps them all in step."""
-    me, now = context.state.task.annotator, context.state.lineup.moment().state
-    event = retraction(now, me, row) if now.opinions(row) else Event("retract", rows=(row,))
-    context.state.for_each(lambda learner: run_of(learner).take_step(event))
+    now = context.session.lineup.state()
+    event = retraction(now, row) if now.opinions(row) else Event("retract", rows=(row,))
+    context.session.require_present()
+    context.session.playing = False
+    for track in context.session.lineup.told:
+        track.engine.take_step(event)
 
 
 def attach(context: Context, answer: int, row: int) -> None:
     """Give a row one of the answers that are set aside."""
-    context.state.for_each(lambda learner: learner.attach(answer, row))
+    context.session.for_each(lambda learner: learner.attach(answer, row))
 
 
 def undo(context: Context) -> None:
-    context.state.undo()
+    context.session.undo()
 
 
 def redo(context: Context) -> None:
-    context.state.for_each(Learner.redo)
+    context.session.for_each(lambda learner: learner.redo())
 
 
 def add_class(context: Context, name: str) -> None:
     label = label_of(context, name)
-    context.state.for_each(lambda learner: learner.add_class(label))
+    context.session.for_each(lambda learner: learner.add_class(label))
 
 
 def rename_class(context: Context, id: int, name: str) -> None:
     old, new = label_of(context, id), label_of(context, name)
-    context.state.for_each(lambda learner: learner.rename_class(old, new))
+    context.session.for_each(lambda learner: learner.rename_class(old, new))
 
 
 def remove_class(context: Context, id: int) -> None:
     label = label_of(context, id)
-    context.state.for_each(lambda learner: learner.remove_class(label))
+    context.session.for_each(lambda learner: learner.remove_class(label))
 
 
 def end_audit(context: Context) -> None:
@@ -133,30 +140,33 @@ def set_target(context: Context, target: float | None, confidence: float) -> Non
     if target is None:
         learner.target = None
     else:
-        aim(run_of(learner), *checked_goal(target, confidence))
+        aim(context.session.lineup.lead.engine.journal, *checked_goal(target, confidence))
 
 
 def save(context: Context, path: str) -> None:
-    context.state.lineup.told[0].learner.save(path)
+    context.session.lineup.told[0].learner.save(path)
 
 
 def start_audit(context: Context, size: int) -> None:
-    context.state.playing = False
-    _the_only_learner(context).start_audit(size)
-    with context.state.changing("page"):
-        context.state.selected, context.state.selection = None, []
+    context.session.playing = False
+    learner = _the_only_learner(context)
+    context.session.lineup.lead.engine.snapshot()
+    raise_if_dropped()
+    learner.start_audit(size)
+    with context.session.changing("page"):
+        context.session.selected, context.session.selection = None, []
 
 
 def simulate(context: Context, row: int | None = None) -> None:
     """One answer from the simulated oracle: in a game, for the `row` that the person picked."""
-    simulation.simulate(context.state, row)
+    simulation.simulate(context.session, row)
 
 
 def _the_only_learner(context: Context, who: str = "An audit judges") -> Learner:
-    context.state.require_present()
-    if len(context.state.lineup.tracks) > 1:
+    context.session.require_present()
+    if len(context.session.lineup.tracks) > 1:
         raise ValueError(f"{who} one learner. Open it alone, with lw.explore(learner).")
-    return context.state.lineup.lead.learner
+    return cast(Learner, context.session.lineup.lead.learner)
 
 
 MOVING_ON = frozenset({"answer", "answer_selection", "skip", "retract", "settle", "undo", "redo"})

@@ -6,11 +6,11 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from laal_widgets.arrays import Bools
+from laal_widgets.checking.audit import suggested_size
+from laal_widgets.export.exporting import file_of, newest_labels
 from laal_widgets.figures.palette import Theme
-from laal_widgets.learner.learner import export_bytes
 from laal_widgets.learner.review import doubtful_answers
-from laal_widgets.learner.target.audit_size import suggested_size
-from laal_widgets.session.question import Question
+from laal_widgets.session.dealer import Question
 from laal_widgets.strategies.protocol import agreement, margins
 from laal_widgets.strategies.standing import Standing, standing
 from laal_widgets.widgets import pages, replay, stills
@@ -64,7 +64,7 @@ class SetAside(NamedTuple):
 def hover(context: Context, track: int, row: int) -> Hovered:
     snapshot = context.drawn(track)
     scores, evidence = snapshot.belief.scores[[row]], snapshot.belief.evidence[[row]]
-    entry = context.cards.entry(row, snapshot.moment, snapshot)
+    entry = context.cards.entry(row, snapshot.state, snapshot)
     values = margins(scores)[0], agreement(scores, evidence)[0]
     return Hovered(entry, standing(snapshot.belief, row), *values)
 
@@ -77,7 +77,7 @@ def answers(context: Context, page: int, text: str, only: int | None) -> Listing
 
 def mistakes(context: Context, page: int, text: str, only: int | None) -> Listing:
     """The answers that the others contradict, worst first."""
-    snapshot = context.drawn(context.state.lineup.lead.id)
+    snapshot = context.drawn(context.session.lineup.lead.id)
     doubts = {
         d.row: snapshot.state.colours[d.suggested] for d in doubtful_answers(snapshot.problem)
     }
@@ -97,45 +97,45 @@ def find(context: Context, page: int, text: str, only: int | None) -> Listing:
 
 def selection(context: Context) -> SelectionPreview:
     """What labelling the selection would do: how many rows, of what, and a spread of them."""
-    moment, snapshot = context.newest()
-    rows = np.setdiff1d(np.array(context.state.selection, dtype=int), moment.rows)
+    state, snapshot = context.newest()
+    rows = np.setdiff1d(np.array(context.session.selection, dtype=int), state.rows)
     sample = np.random.default_rng(0).permutation(rows)[:PREVIEW].tolist()
     predicted = []
     if snapshot:
         counts = np.bincount(snapshot.predicted[rows] + 1)[1:].tolist()
         predicted = [Tallied(*pair) for pair in zip(snapshot.state.colours, counts, strict=False)]
-    entries = [context.cards.entry(row, moment, snapshot) for row in sample]
+    entries = [context.cards.entry(row, state, snapshot) for row in sample]
     return SelectionPreview(len(rows), predicted, entries)
 
 
 def batch(context: Context, size: int) -> list[Card]:
-    snapshot = context.state.lineup.lead.run.snapshot(context.newest()[0].step, size)
+    snapshot = context.session.lineup.lead.engine.snapshot(context.newest()[0].step, size)
     questions = (Question(query.row, query, snapshot) for query in snapshot.queries[:size])
-    return [context.cards.asked(question, snapshot.moment, snapshot) for question in questions]
+    return [context.cards.asked(question, snapshot.state, snapshot) for question in questions]
 
 
 def set_aside(context: Context) -> list[SetAside]:
     """The first few. Each that is attached makes room for another."""
-    moment, snapshot = context.newest()
-    state, listed = moment.state, context.state.lineup.told[0].learner.set_aside()[:PAGE]
+    state, snapshot = context.newest()
+    listed = context.session.lineup.told[0].learner.set_aside()[:PAGE]
     return [
         SetAside(
             answer,
             state.colours[state.number(one["label"]) or 0],
             one["item"],
             one["old_row"],
-            [context.cards.entry(row, moment, snapshot) for row in one["candidates"]],
+            [context.cards.entry(row, state, snapshot) for row in one["candidates"]],
         )
         for answer, one in zip(listed.index.tolist(), listed.to_dict("records"), strict=True)
     ]
 
 
 def audit_size(context: Context) -> int:
-    return suggested_size(context.drawn(context.state.lineup.lead.id))
+    return suggested_size(context.drawn(context.session.lineup.lead.id))
 
 
 def columns(context: Context) -> ColumnReport:
-    report = context.state.lineup.lead.learner.columns.astype(str)
+    report = context.session.lineup.lead.learner.columns.astype(str)
     return ColumnReport(list(report.columns), report.to_numpy().tolist())
 
 
@@ -147,28 +147,29 @@ def download(
     view: View,
     hidden: list[str],
 ) -> bytes:
-    state = context.state
+    session = context.session
     if kind == "html":
         recording = replay.record(context, view, hidden, items)
         return pages.single_page(pages.Exhibit(recording, None, [])).encode()
     if kind == "png":
-        step = state.lineup.step if state.lineup.in_past else None
-        return stills.png(state, step, state.layer, 900, theme, "truth" not in hidden)
+        step = session.lineup.step if session.lineup.in_past else None
+        return stills.png(session, step, session.layer, 900, theme, "truth" not in hidden)
     if kind == "gif":
-        return stills.gif(state, 480, 10, theme, "truth" not in hidden)
-    return export_bytes(state.lineup.lead.learner, "html" if kind == "report" else kind)
+        return stills.gif(session, 480, 10, theme, "truth" not in hidden)
+    engine = session.lineup.lead.engine
+    return file_of(engine, newest_labels(engine), "html" if kind == "report" else kind)
 
 
 def _matching(context: Context, text: str, only: int | None) -> Bools:
-    moment, snapshot = context.newest()
-    found = np.full(moment.task.space.n, not text.strip())
-    found[moment.task.dataset.search(text)] = True
+    state, snapshot = context.newest()
+    found = np.full(state.task.space.n, not text.strip())
+    found[state.task.dataset.search(text)] = True
     if only is None:
         return found
     ids = np.full(len(found), -1)
     if snapshot:
         ids = np.array([*snapshot.state.colours, -1])[snapshot.predicted]
-    ids[moment.rows] = np.array(moment.state.colours, dtype=int)[moment.labels]
+    ids[state.rows] = np.array(state.colours, dtype=int)[state.labels]
     matching: Bools = found & (ids == only)
     return matching
 

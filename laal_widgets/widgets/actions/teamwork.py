@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from laal_widgets.learner.team import merging
-from laal_widgets.learner.team.agreement import compare
+from laal_widgets.team import merging
+from laal_widgets.team.agreement import compare
 from laal_widgets.widgets.actions.labelling import ClassChoice, label_of, settle_rows
 from laal_widgets.widgets.actions.reviewing import PAGE
 from laal_widgets.widgets.cards import opinions
@@ -40,8 +40,8 @@ class TeamReport(NamedTuple):
 
 
 def team(context: Context) -> TeamReport:
-    moment, snapshot = context.newest()
-    state, found = moment.state, compare(moment.state)
+    state, snapshot = context.newest()
+    found = compare(state)
     rows = {*state.answers, *state.shared}
     names = [state.annotator_of(answer) for row in rows for answer in state.opinions(row)]
     return TeamReport(
@@ -53,7 +53,7 @@ def team(context: Context) -> TeamReport:
             for (one, other), times in found.confused.most_common(MOST_CONFUSIONS)
         ],
         conflicts=[
-            Conflict(context.cards.entry(row, moment, snapshot), opinions(moment, row))
+            Conflict(context.cards.entry(row, state, snapshot), opinions(state, row))
             for row in state.disputed[:PAGE]
         ],
     )
@@ -62,23 +62,25 @@ def team(context: Context) -> TeamReport:
 def settle(context: Context, row: int, choice: ClassChoice) -> None:
     """Nothing happens if a colleague has settled it meanwhile."""
     label = label_of(context, choice)
-    context.state.require_present()
-    context.state.lineup.lead.run.journal.catch_up()
-    if row in context.state.lineup.moment().state.disputed:
+    context.session.require_present()
+    context.session.lineup.lead.engine.journal.catch_up()
+    if row in context.session.lineup.state().disputed:
         settle_rows(context, {row: label})
 
 
 def describe_class(context: Context, id: int, text: str) -> None:
     label = label_of(context, id)
-    context.state.for_each(lambda learner: learner.describe_class(label, text))
+    context.session.for_each(lambda learner: learner.describe_class(label, text))
 
 
 def merge(context: Context, path: str) -> str:
     """Returns what came of it, in a sentence."""
-    state = context.state
-    with state.changing("page"):
-        state.require_present()
-        outcomes = [merging.merge(track.run, path.strip()) for track in state.lineup.told]
+    session = context.session
+    with session.changing("page"):
+        session.require_present()
+        outcomes = [
+            merging.merge(track.engine.journal, path.strip()) for track in session.lineup.told
+        ]
     return str(outcomes[0])
 
 

@@ -1,0 +1,235 @@
+"""What audits and targets add to a learner, and the hooks by which they reach the core."""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import takewhile
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from laal_widgets.arrays import Ints
+from laal_widgets.checking import due
+from laal_widgets.checking.attempts import DEFAULT_CONFIDENCE, Goal, checked_share, goal_in
+from laal_widgets.checking.audit import Audit, assess, draw_sample, suggested_size
+from laal_widgets.checking.evidence import Certificate, Evidence, evidence_of
+from laal_widgets.checking.forecast import Estimate, Forecast, may_attempt
+from laal_widgets.checking.probabilities import probabilities
+from laal_widgets.checking.trial import NO_ANSWER
+from laal_widgets.checks import require_count
+from laal_widgets.data.names import counted
+from laal_widgets.learner.engine import Engine
+from laal_widgets.learner.feature import Feature
+from laal_widgets.learner.learner import CoreLearner
+from laal_widgets.learner.snapshot import Snapshot
+from laal_widgets.log.events import Event
+from laal_widgets.log.journal import Journal
+from laal_widgets.log.state import State
+from laal_widgets.proof.betting import allowed_errors
+from laal_widgets.strategies.protocol import Query, best_classes
+
+REASON = "It was drawn at random, to check the inferred labels."
+
+
+class Checks(Feature):
+    def __init__(self, opened: State) -> None:
+        self.estimate: Estimate | None = None
+        """The newest that a view had computed. It may be a few answers behind."""
+        self._estimated: object = None
+        self._proven: tuple[Goal, int] | None = None
+        """The goal and the number of attempts when there was last seen to be a certificate."""
+
+    def blind_queries(self, state: State, count: int) -> list[Query]:
+        return _as_queries(due.audit_rows(state, count) or due.target_rows(state, count))
+
+    def blind_queries_next(self, state: State, count: int) -> list[Query]:
+        return _as_queries(due.audit_rows(state, count) or due.target_rows_next(state, count))
+
+    def is_finished(self, state: State) -> bool:
+        evidence = evidence_of(state)
+        return evidence is not None and evidence.certificate is not None
+
+    def amended(self, answer: Event, state: State, dealt_blind: set[int]) -> Event:
+        """Its checks are the rows that were handed out blind, or that were next in line."""
+        if not state.log.proofs:
+            return answer
+        rows = set(answer.rows)
+        in_line = takewhile(rows.__contains__, due.target_rows(state, len(rows)))
+        blind = (dealt_blind & rows).difference(state.audit.rows if state.audit else ())
+        return replace(answer, checks=tuple(sorted({*in_line, *blind})))
+
+    def follow_up(self, snapshot: Snapshot) -> Callable[[], Event | None] | None:
+        """A new estimate, and the start of a proof if that calls for one."""
+        subject = snapshot.state.digest, id(snapshot.strategy), len(snapshot.state.log.proofs)
+        if goal_in(snapshot.state) is None or subject == self._estimated:
+            return None
+        self._estimated = subject
+
+        def work() -> Event | None:
+            forecast = Forecast(snapshot)
+            self.estimate = forecast.estimate
+            return forecast.attempt()
+
+        return work
+
+    def final_labels(self, snapshot: Snapshot) -> Ints | None:
+        """While a certificate stands, the labels are those that it covers: frozen, or answered."""
+        evidence = evidence_of(snapshot.state)
+        if evidence is None or (proof := evidence.proof) is None:
+            return None
+        inferred = np.where(proof.is_changed, snapshot.predicted, proof.labels)
+        return np.where(proof.answers == NO_ANSWER, inferred, proof.answers)
+
+    def columns(self, snapshot: Snapshot, results: pd.DataFrame) -> dict[str, Any]:
+        """Each label's `probability`. A frozen label that the classifier now disputes scores 0."""
+        if goal_in(snapshot.state) is None:
+            return {}
+        labels, probability = snapshot.predicted, np.full(len(results), np.nan)
+        rows = np.flatnonzero(labels >= 0)
+        probability[rows] = probabilities(snapshot)[rows, labels[rows]]
+        is_backed = labels == best_classes(snapshot.belief.scores)
+        is_backed[snapshot.state.rows] = True
+        return {"score": np.where(is_backed, results["score"], 0), "probability": probability}
+
+    def notices(self, state: State) -> list[str]:
+        """That the certificate has gone, until it is back or another attempt has begun."""
+        if (evidence := evidence_of(state)) is None:
+            return []
+        if evidence.certificate:
+            self._proven = evidence.goal, evidence.attempts
+        if evidence.certificate or self._proven != (evidence.goal, evidence.attempts):
+            return []
+        cause = "an answer that it rested on was changed, taken back or disputed"
+        return [f"The certificate no longer holds: {evidence.objection or cause}."]
+
+
+class Checking(CoreLearner):
+    @property
+    def target(self) -> float | None:
+        """The share of all rows that must be right. Assign another, or None to drop it."""
+        goal = goal_in(self._engine.state)
+        return goal.target if goal else None
+
+    @target.setter
+    def target(self, target: float | None) -> None:
+        if target is not None:
+            aim(self._engine.journal, *checked_goal(target, None))
+            warn_if_out_of_reach(self._engine.state)
+        elif self.target is not None:
+            self._engine.journal.record(Event("target"))
+
+    @property
+    def certificate(self) -> Certificate | None:
+        """The proof that today's labels meet the target, or None."""
+        evidence = evidence_of(self._engine.journal.newest())
+        self._warn_of_news()
+        return evidence.certificate if evidence else None
+
+    @property
+    def estimate(self) -> Estimate | None:
+        """The accuracy so far, and the answers left. None before there are a few blind checks."""
+        state = self._engine.journal.newest()
+        if goal_in(state) is None and not len(due.checked_rows(state)):
+            return None
+        return Forecast(self._engine.snapshot()).estimate
+
+    @property
+    def audit(self) -> Audit | None:
+        """The latest audit: the rows it still needs, and its estimate so far."""
+        return assess(self._current.state)
+
+    def start_audit(self, size: int | None = 100) -> Audit:
+        """Freeze the inferred labels and draw `size` of them. `tell` each of `audit.pending`.
+
+        With None, the size is what it should take to show the target, or else a close estimate.
+        """
+        engine = self._engine
+        count = suggested_size(engine.snapshot()) if size is None else size
+        require_count("size", count)
+
+        def drawn(event: Event, state: State) -> Event | None:
+            """Nothing, if someone has answered since the snapshot was made."""
+            is_current = engine.is_result(snapshot, state)
+            return draw_sample(event, snapshot.of(state), count) if is_current else None
+
+        snapshot = engine.snapshot()
+        while not engine.journal.record(Event("audit"), drawn):
+            snapshot = engine.snapshot()
+        audit = assess(engine.state)
+        assert audit is not None
+        return audit
+
+    def end_audit(self) -> None:
+        """Drop the audit's pending rows, and keep the estimate from those answered."""
+        self._engine.journal.record(Event("end_audit"))
+
+    def _queries(self, engine: Engine, count: int) -> list[Query]:
+        """Checks where they are due. An attempt is logged before any of its rows is known."""
+        state = engine.state
+        if (evidence := evidence_of(state)) is None:
+            return super()._queries(engine, count)
+        if may_attempt(state) and (attempt := Forecast(engine.snapshot(None, count)).attempt()):
+            engine.journal.record_proof(attempt, state)
+            return self._queries(engine, count)
+        if evidence.certificate:
+            return []
+        rows, own = due.target_rows(state, count), []
+        if evidence.checks_left is None and len(rows) < count:
+            own = [query for query in super()._queries(engine, count) if query.row not in rows]
+            if not rows and not own:  # the strategy has given up, but the job must end
+                rows = due.spot_checks(state, count)
+        engine.deal(blind=rows, shown=[query.row for query in own])
+        return [*_as_queries(rows), *own][:count]
+
+
+def checked_goal(target: object, confidence: object) -> tuple[float | None, float | None]:
+    return (
+        None if target is None else checked_share("target", target, may_be_all=True),
+        None if confidence is None else checked_share("confidence", confidence, may_be_all=False),
+    )
+
+
+def aim(journal: Journal, target: float | None, confidence: float | None) -> None:
+    """What is left out stays as the log has it."""
+    old = goal_in(journal.state)
+    if target := target or (old.target if old else None):
+        goal = Goal(target, confidence or (old.confidence if old else DEFAULT_CONFIDENCE))
+        if goal != old:
+            journal.record(goal.event())
+
+
+def warn_if_out_of_reach(state: State) -> None:
+    evidence = evidence_of(state)
+    if evidence and evidence.spare < 0 and not evidence.certificate:
+        warnings.warn(
+            f"The target can't be proven as things stand: it allows {evidence.allowed:,} wrong "
+            f"labels, and {evidence.allowed - evidence.spare:,} rows can't be checked, being "
+            "skipped, in conflict or outside pool=. Answer some of those, or lower the target.",
+            stacklevel=3,
+        )
+
+
+def fate_of_certificate(state: State, rows_before: int) -> str:
+    """What a change of the data has done to it. Empty if there was none."""
+    if (evidence := evidence_of(state)) is None:
+        return ""
+    if evidence.certificate:
+        return "The certificate still holds."
+    if not _was_proven(evidence, rows_before - len(state.aside), rows_before):
+        return ""
+    changed = len(evidence.trial.changed_rows) if evidence.trial else evidence.n - rows_before
+    cause = f"it can't vouch for {counted(changed, 'new or edited row')}"
+    cause = cause if changed > 0 else "the rows that are left must meet the target by themselves"
+    return f"The certificate no longer holds: {cause}. Answer on to get it back."
+
+
+def _was_proven(evidence: Evidence, rows_kept: int, rows_before: int) -> bool:
+    target, trial = evidence.goal.target, evidence.trial
+    if trial and trial.most_wrong_unchanged <= allowed_errors(target, trial.attempt.rows_then):
+        return True
+    return rows_kept - evidence.answered <= allowed_errors(target, rows_before)
+
+
+def _as_queries(rows: list[int]) -> list[Query]:
+    return [Query(row, "check", REASON) for row in rows]

@@ -1,0 +1,1 @@
+"""Results as frames and files: the data's rows, new rows, and the report."""

@@ -1,1 +1,0 @@
-"""Working to a target: the checks, the certificate, the estimate and the report."""
