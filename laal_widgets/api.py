@@ -124,3 +124,10 @@ class Learner(Checking, Teamwork, Exporting):
             if not notices_are_shown.get():
                 warnings.warn(notice, DataChangedWarning, stacklevel=2)
         self._warn_of_news()
+
+
+# Released programs find the methods with `vars(Learner)`, which doesn't see inherited ones.
+for _part in Learner.__mro__[1:]:
+    for _name, _member in vars(_part).items():
+        if not _name.startswith("_") and _name not in vars(Learner):
+            setattr(Learner, _name, _member)

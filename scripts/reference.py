@@ -14,10 +14,6 @@ from laal_widgets import adapters
 from laal_widgets.widgets.explorer import Explorer
 
 TARGET = Path(__file__).resolve().parent.parent / "docs" / "reference.md"
-# The public classes inherit members from classes in these packages.
-PARTS = tuple(
-    f"laal_widgets.{name}." for name in ("learner", "session", "checking", "team", "export")
-)
 HEAD = """# Reference
 
 Generated from the docstrings by `scripts/reference.py`.
@@ -50,7 +46,7 @@ def prose(member: Any) -> str:
 
 
 def members(owner: type) -> Iterator[str]:
-    ours = (base for base in owner.__mro__ if base.__module__.startswith(PARTS))
+    ours = (base for base in owner.__mro__ if base.__module__.startswith("laal_widgets.session"))
     for name, member in (
         item for one in dict.fromkeys([owner, *ours]) for item in vars(one).items()
     ):

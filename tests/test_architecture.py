@@ -17,8 +17,9 @@ MODULES = {
 BASE = ["arrays", "checks", "progress", "cache", "graph", "data", "datasets"]
 METHODS = ["strategies", "adapters", "outside", "proof"]
 CORE = ["log", "learner", "session"]
-FEATURES = ["team", "checking", "export", "figures"]
-FACES = ["api", "experiments", "comparison", "widgets", "site", "demo", "jobs", "cli", "__init__"]
+FEATURES = ["team", "checking", "export"]
+FACES = ["api", "experiments", "figures", "comparison", "widgets"]
+FACES += ["site", "demo", "jobs", "cli", "__init__"]
 PARTS = [*BASE, *METHODS, *CORE, *FEATURES, *FACES]
 NAMED_TUPLES = {"_asdict", "_replace", "_fields", "_make"}
 
@@ -102,10 +103,14 @@ def test_only_their_owners_have_locks():
 
 
 def test_only_the_engine_calls_a_strategy():
-    callers = users_of("classify", "rank", "offers_of")
-    assert {m for m in callers if part_of(m) in (*CORE, *FACES, "checking", "export")} == {
-        *("learner.calls", "learner.runner", "learner.ranking", "learner.snapshot")
+    callers = {
+        module
+        for module, nodes in MODULES.items()
+        for node in nodes
+        if isinstance(node, ast.Call) and part_of(module) not in METHODS
+        if ast.unparse(node.func).endswith(("strategy.classify", "strategy.rank", "offers_of"))
     }
+    assert callers == {"learner.calls"}
 
 
 def test_a_learner_is_opened_only_where_a_user_hands_one_in():
