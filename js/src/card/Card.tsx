@@ -4,18 +4,18 @@ import { useState } from "preact/hooks";
 import type { Card as CardData } from "../link/protocol";
 import { count, plural } from "../state/format";
 import { useLookup, useWidget } from "../state/hooks";
-import { canAnswer, inAudit, inGame, leadOf } from "../state/status";
+import { canAnswer, inAudit, leadOf } from "../state/status";
 import { Finish } from "../target/Finish";
 import { ClassPicker } from "./ClassPicker";
 import { Opinions } from "./Opinions";
 import { ClassName, EntryLine, ItemView } from "./pieces";
-import { Back, cardAttributes, GAME, idleText, Past, Remark, reasonOf } from "./wording";
+import { Back, cardAttributes, idleText, Past, Remark, reasonOf } from "./wording";
 
 export function Card() {
   const widget = useWidget();
   const { store, status } = widget;
   const { card } = store;
-  let subject = <p class="lw-idle">{inGame(status) ? GAME : idleText(status)}</p>;
+  let subject = <p class="lw-idle">{idleText(status)}</p>;
   if (store.selection.length) subject = <Selection />;
   else if (card) subject = <Subject card={card} />;
   else if (status.target?.stage === "proven") subject = <Finish target={status.target} />;

@@ -6,7 +6,7 @@ import { canAnswer, inGame } from "../state/status";
 import { Truth } from "./Card";
 import { ClassPicker } from "./ClassPicker";
 import { ClassName, ItemView } from "./pieces";
-import { Back, cardAttributes, GAME, idleText, Past, Remark, reasonOf } from "./wording";
+import { Back, cardAttributes, idleText, Past, Remark, reasonOf } from "./wording";
 
 const LONG_HEADLINE = 56;
 
@@ -39,7 +39,7 @@ export function CardLine() {
               <b>Row {count(card.row)}:</b> {inGame(status) ? "Enter picks it." : headline}
             </>
           )}
-          {!rows && !card && (inGame(status) ? GAME : idleText(status))}
+          {!rows && !card && idleText(status)}
         </p>
         <p class="lw-line lw-hint">
           {card && card.answer !== null && (

@@ -97,6 +97,7 @@ export function ClassPicker({ shape }: { shape: "grid" | "line" | "popover" }) {
               title={info?.definition ? `${info.name}: ${info.definition}` : info?.name}
               onPointerEnter={() => setPointed(info?.id ?? null)}
               onPointerLeave={() => setPointed(null)}
+              data-new={!info}
               data-active={place === active}
               aria-pressed={!!info && info.id === card?.answer}
               onClick={(event) => pick(choice, event)}

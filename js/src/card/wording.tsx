@@ -3,10 +3,10 @@
 import { isSecondClick } from "../controls";
 import type { Card, Status } from "../link/protocol";
 import { useWidget, type Widget } from "../state/hooks";
-import { canAnswer, inPast, leadOf } from "../state/status";
+import { canAnswer, inGame, inPast, leadOf } from "../state/status";
 import { lettersType } from "./ClassPicker";
 
-export const GAME = "Your move: click a point on your map. Your rival then picks one of its own.";
+const GAME = "Your move: click a point on your map. Your rival then picks one of its own.";
 
 const STANDINGS = {
   unreached: "No label reaches it.",
@@ -16,6 +16,7 @@ const STANDINGS = {
 };
 
 export function idleText(status: Status): string {
+  if (inGame(status)) return inPast(status) ? "The game as it stood then." : GAME;
   if (status.finished) return status.finished;
   if (leadOf(status).failure) return "There is no question. Click any point to label it.";
   return `${status.progress?.text ?? "Choosing a row"}…`;

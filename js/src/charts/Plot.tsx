@@ -33,9 +33,14 @@ export function Plot({ spec, size: { width, height, em }, cursor }: PlotProps) {
   const y = scaleFor(spec.y_scale, ys, spec.y_range);
   const yTicks = ticksOf(y, spec.y_scale, Math.max(2, Math.floor(height / (3.4 * em))));
 
+  const isPast = (line: ChartLine, i: number) => !(line.steps[i] > status.step);
+  // Beside a branch the original fades at the branch's step, and both are named there.
+  const branched = status.tracks.some(({ role }) => role === "branch");
   const named = [
     ...lines.flatMap((line, i) => {
-      const last = heights[i].top.findLastIndex(Number.isFinite);
+      const last = heights[i].top.findLastIndex(
+        (height, point) => Number.isFinite(height) && (!branched || isPast(line, point)),
+      );
       if (!line.name || line.style === "dots" || last < 0) return [];
       const at = (heights[i].top[last] + (heights[i].floor[last] ?? heights[i].top[last])) / 2;
       return [{ text: short(line.name), at, colour: line.ink[ui.theme], end: line.x[last] }];
@@ -57,7 +62,6 @@ export function Plot({ spec, size: { width, height, em }, cursor }: PlotProps) {
     bottom - 0.3 * em,
   );
 
-  const isPast = (line: ChartLine, i: number) => !(line.steps[i] > status.step);
   const stepped = lines.flatMap((line) => line.steps.map((step, i) => ({ step, at: line.x[i] })));
   const nearest = (pixel: number) =>
     stepped.reduce((best, one) =>

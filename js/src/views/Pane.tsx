@@ -30,7 +30,6 @@ export function Pane({ track, children }: { track: TrackStatus; children?: Compo
     <div class="lw-pane" style={{ "--lw-own": track.ink[ui.theme] }}>
       <div class="lw-pane-head">
         <Letter track={track} />
-        {track.role === "branch" && <span class="lw-tag lw-roomy">branch</span>}
         <StrategyMenu track={track} />
         <span class="lw-grow" />
         {canLead && (
@@ -61,6 +60,7 @@ export function Pane({ track, children }: { track: TrackStatus; children?: Compo
       <div class="lw-pane-body">
         <MapView track={track} />
         <div class="lw-facts">
+          {track.role === "branch" && !inBar && <p class="lw-tag">branch</p>}
           {track.accuracy !== null && !status.blind && (
             <p class="lw-accuracy">
               <b>{percent(track.accuracy, 1)}</b> right
