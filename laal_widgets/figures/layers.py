@@ -4,10 +4,20 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from laal_widgets.arrays import Floats, Ints
 from laal_widgets.figures import palette, shading
-from laal_widgets.figures.painting import Key, Legend, Picture, Ramp, paint, paint_belief
+from laal_widgets.figures.painting import (
+    Key,
+    Legend,
+    Picture,
+    Ramp,
+    Unpainted,
+    on_one_scale,
+    paint_belief,
+    unpainted,
+)
 from laal_widgets.graph.hops import hop_counts
 from laal_widgets.learner.engine import Engine
 from laal_widgets.learner.snapshot import Snapshot
@@ -24,7 +34,7 @@ UserLayers = Mapping[str, Callable[[Belief], Any]]
 
 class BuiltIn(NamedTuple):
     title: str
-    draw: Callable[[Snapshot, Engine], Picture]
+    draw: Callable[[Snapshot, Engine], Picture | Unpainted]
     needs_truth: bool = False
 
 
@@ -49,6 +59,10 @@ def menu(session: SessionModel) -> list[LayerEntry]:
 
 
 def draw(name: str, snapshot: Snapshot, engine: Engine, own: UserLayers) -> Picture:
+    return on_one_scale([prepare(name, snapshot, engine, own)])[0]
+
+
+def prepare(name: str, snapshot: Snapshot, engine: Engine, own: UserLayers) -> Picture | Unpainted:
     """The layer or, where this strategy has none of that name, the default one."""
     if name in own:
         return _paint(snapshot, Layer(name, lambda: own[name](snapshot.belief)))
@@ -73,11 +87,11 @@ def wrong_rows(snapshot: Snapshot) -> Ints:
     return np.flatnonzero((predicted >= 0) & (truth != NO_TRUTH) & (predicted != truth))
 
 
-def _paint(snapshot: Snapshot, layer: Layer) -> Picture:
-    return paint(layer, layer.values(), snapshot.state, snapshot.task.space.n)
+def _paint(snapshot: Snapshot, layer: Layer) -> Picture | Unpainted:
+    return unpainted(layer, layer.values(), snapshot.state, snapshot.task.space.n)
 
 
-def _quantity(snapshot: Snapshot, values: Floats, caption: str, gap: str) -> Picture:
+def _quantity(snapshot: Snapshot, values: Floats, caption: str, gap: str) -> Picture | Unpainted:
     return _paint(snapshot, Layer("", lambda: values, caption, gap=gap))
 
 
@@ -91,24 +105,28 @@ def _raw(snapshot: Snapshot, _: Engine) -> Picture:
     return Picture(shades, Legend(caption, "classes", "unreached"))
 
 
-def _reach(snapshot: Snapshot, _: Engine) -> Picture:
+def _reach(snapshot: Snapshot, _: Engine) -> Picture | Unpainted:
     hops = hop_counts(snapshot.graph, snapshot.problem.rows, snapshot.task.space.n)
     shown = np.where(snapshot.belief.reached, hops, np.nan)
     return _quantity(snapshot, shown, "Edges to the nearest answer.", "unreached")
 
 
-def _degree(snapshot: Snapshot, _: Engine) -> Picture:
+def _degree(snapshot: Snapshot, _: Engine) -> Picture | Unpainted:
     degrees = snapshot.graph.sum(axis=1)
     shown = np.where(degrees > 0, degrees, np.nan)
     return _quantity(snapshot, shown, "The sum of a point's edge weights.", "no edges")
 
 
-def _query_rank(snapshot: Snapshot, _: Engine) -> Picture:
+def _query_rank(snapshot: Snapshot, _: Engine) -> Unpainted:
+    def paint(column: "pd.Series[float]") -> Picture:
+        ranks = column.to_numpy()
+        shades = shading.by_quantity(-np.sqrt(ranks), ranks > 0)[0]
+        caption, ramp = "Each point's rank as the next query.", Ramp(f"{ranks.max():,.0f}", "1")
+        return Picture(shades, Legend(caption, "other", "not ranked", ramp=ramp))
+
     order, ranks = ranking(snapshot), np.zeros(snapshot.task.space.n)
     ranks[order] = np.arange(1, len(order) + 1)
-    shades = shading.by_quantity(-np.sqrt(ranks), ranks > 0)[0]
-    caption, ramp = "Each point's rank as the next query.", Ramp(f"{len(order):,}", "1")
-    return Picture(shades, Legend(caption, "other", "not ranked", ramp=ramp))
+    return Unpainted(pd.Series(ranks), paint)
 
 
 def _truth(snapshot: Snapshot, _: Engine) -> Picture:
@@ -127,7 +145,7 @@ def _errors(snapshot: Snapshot, _: Engine) -> Picture:
     return Picture(shades, Legend("", "classes", "unreached", keys))
 
 
-def _order(snapshot: Snapshot, _: Engine) -> Picture:
+def _order(snapshot: Snapshot, _: Engine) -> Picture | Unpainted:
     order = np.full(snapshot.task.space.n, np.nan)
     order[snapshot.problem.rows] = np.arange(1, len(snapshot.problem.rows) + 1)
     return _quantity(snapshot, order, "The order of the answers.", "not asked")

@@ -1,5 +1,7 @@
 """Any values, one for each row, as shades with their legend."""
 
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -41,13 +43,27 @@ class Picture(NamedTuple):
     legend: Legend
 
 
-def paint(layer: Layer, values: Any, state: State, n: int) -> Picture:
+class Unpainted(NamedTuple):
+    """Values whose scale is still open, so that maps under one legend can share it."""
+
+    values: "pd.Series[Any]"
+    paint: Callable[["pd.Series[Any]"], Picture]
+
+
+def unpainted(layer: Layer, values: Any, state: State, n: int) -> Picture | Unpainted:
     if isinstance(values, Belief):
         return paint_belief(values, state, layer.caption)
-    column = as_column(layer.title, values, n)
-    if pd.api.types.is_numeric_dtype(column) and not pd.api.types.is_bool_dtype(column):
-        return _numbers(layer, column.to_numpy(dtype=float, na_value=np.nan))
-    return _categories(layer, column, state)
+    return Unpainted(as_column(layer.title, values, n), partial(_column, layer, state))
+
+
+def on_one_scale(maps: Sequence[Picture | Unpainted]) -> list[Picture]:
+    """One layer of several maps, in which a shade means the same on each."""
+    columns = [one for one in maps if isinstance(one, Unpainted)]
+    parts = []
+    if columns:
+        whole = columns[0].paint(pd.concat([one.values for one in columns], ignore_index=True))
+        parts = [Picture(part, whole.legend) for part in np.split(whole.shades, len(columns))]
+    return [parts.pop(0) if isinstance(one, Unpainted) else one for one in maps]
 
 
 def paint_belief(belief: Belief, state: State, caption: str = "") -> Picture:
@@ -66,6 +82,12 @@ def as_column(title: str, values: Any, n: int) -> "pd.Series[Any]":
     if column.dtype.kind == "c" or not pd.api.types.is_scalar(column.iloc[0]):
         raise TypeError(f"{wanted}, not {column.iloc[0]!r}.")
     return column
+
+
+def _column(layer: Layer, state: State, column: "pd.Series[Any]") -> Picture:
+    if pd.api.types.is_numeric_dtype(column) and not pd.api.types.is_bool_dtype(column):
+        return _numbers(layer, column.to_numpy(dtype=float, na_value=np.nan))
+    return _categories(layer, column, state)
 
 
 def _numbers(layer: Layer, values: Floats) -> Picture:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from laal_widgets.figures import layers, palette, shading
-from laal_widgets.figures.painting import Legend, Picture
+from laal_widgets.figures.painting import Legend, Picture, Unpainted, on_one_scale
 from laal_widgets.graph.hops import hop_counts
 from laal_widgets.learner.calls import StuckError
 from laal_widgets.learner.snapshot import Snapshot
@@ -22,6 +22,9 @@ BLIND = Legend("Colours are hidden during blind checks.")
 class Drawn(NamedTuple):
     subject: Hashable
     """What it is a picture of."""
+    prepared: Picture | Unpainted
+    company: list[Hashable]
+    """The subjects of the other maps with which it shares a scale."""
     step: int
     picture: Picture
     update: MapUpdate
@@ -38,6 +41,12 @@ class Maps:
             drawn = self._drawn.get(track.id)
             if track.result and (not drawn or drawn.subject != self._subject(track)):
                 return track
+        for track in self._session.lineup.tracks:
+            drawn = self._drawn.get(track.id)
+            if drawn and drawn.company != [
+                one.subject for one in self._beside(track, drawn.prepared)
+            ]:
+                return track
         return None
 
     def draw(self, track: Track) -> Drawn:
@@ -45,7 +54,13 @@ class Maps:
         subject, result, last = self._subject(track), track.result, self._drawn.get(track.id)
         assert result is not None
         snapshot = result.snapshot
-        picture = self._picture(track, snapshot)
+        is_current = last and last.subject == subject
+        prepared = last.prepared if last and is_current else self._prepare(track, snapshot)
+        others = self._beside(track, prepared)
+        # In the maps' order, so that categories get the same colours whichever is being drawn.
+        maps = {one.update.track: one.prepared for one in others} | {track.id: prepared}
+        order = sorted(maps)
+        picture = on_one_scale([maps[id] for id in order])[order.index(track.id)]
         update = MapUpdate(track.id, 0, None, None, picture.shades, None, picture.legend)
         if last:
             rows = np.flatnonzero(picture.shades != last.picture.shades).astype(np.uint32)
@@ -56,7 +71,8 @@ class Maps:
                 update = update._replace(
                     base=last.update.serial, rows=rows, shades=patch, spread=spread
                 )
-        return Drawn(subject, snapshot.state.step, picture, update)
+        company = [one.subject for one in others]
+        return Drawn(subject, prepared, company, snapshot.state.step, picture, update)
 
     def keep(self, drawn: Drawn) -> None:
         self._drawn = self._drawn | {drawn.update.track: drawn}
@@ -74,6 +90,17 @@ class Maps:
             for drawn in self._drawn.values()
         ]
 
+    def _beside(self, track: Track, prepared: Picture | Unpainted) -> list[Drawn]:
+        """The other maps that show this layer's values now."""
+        others = (one for one in self._session.lineup.tracks if one is not track)
+        return [
+            drawn
+            for one in (others if isinstance(prepared, Unpainted) else ())
+            if (drawn := self._drawn.get(one.id))
+            and isinstance(drawn.prepared, Unpainted)
+            and drawn.subject == self._subject(one)
+        ]
+
     def _subject(self, track: Track) -> Hashable:
         session = self._session
         if session.is_blind:
@@ -84,13 +111,13 @@ class Maps:
             session.own_layers.get(session.layer),
         )
 
-    def _picture(self, track: Track, snapshot: Snapshot) -> Picture:
+    def _prepare(self, track: Track, snapshot: Snapshot) -> Picture | Unpainted:
         session = self._session
         blank = np.full(snapshot.task.space.n, shading.GAP_SHADE, dtype=np.uint16)
         if session.is_blind:
             return Picture(blank, BLIND)
         try:
-            return layers.draw(session.layer, snapshot, track.engine, session.own_layers)
+            return layers.prepare(session.layer, snapshot, track.engine, session.own_layers)
         except Exception as error:  # a user's own layer: say so where its colours would be
             return Picture(blank, Legend(f"This layer raised {type(error).__name__}: {error}"))
 

@@ -9,7 +9,7 @@ from laal_widgets.checks import require_choice, require_count, require_positive
 from laal_widgets.figures import charts, layers, palette
 from laal_widgets.figures.borders import border_lines
 from laal_widgets.figures.charts import ChartSpec, Series
-from laal_widgets.figures.painting import Key
+from laal_widgets.figures.painting import Key, on_one_scale
 from laal_widgets.figures.palette import Theme
 from laal_widgets.figures.still import Still
 from laal_widgets.session.model import DEFAULT_LAYER, SessionModel
@@ -121,11 +121,15 @@ def map_stills(session: SessionModel, layer: str, bordered: bool) -> list[Still]
         tracks, statuses = session.lineup.tracks, status(Context(session, None)).tracks
         results = [track.result for track in tracks]
     stills = []
-    for track, shown, result in zip(tracks, statuses, results, strict=True):
-        assert result is not None
-        snapshot = result.snapshot
+    snapshots = [result.snapshot for result in results if result]
+    pictures = on_one_scale(
+        [
+            layers.prepare(layer, snapshot, track.engine, session.own_layers)
+            for track, snapshot in zip(tracks, snapshots, strict=True)
+        ]
+    )
+    for track, shown, snapshot, picture in zip(tracks, statuses, snapshots, pictures, strict=True):
         classes = zip(class_names(snapshot.state.classes), snapshot.state.colours, strict=True)
-        picture = layers.draw(layer, snapshot, track.engine, session.own_layers)
         slots = shown.ring_classes.astype(int) % palette.CLASS_SLOTS
         stills.append(
             Still(

@@ -28,9 +28,14 @@ function level(share: number, levels: number): number {
 }
 
 export class Painter {
+  /** The least and the greatest value that a numeric layer has shown. */
+  ends: number[] = [];
+
+  /** `otherEnds` are those of the maps that share the legend. */
   constructor(
     private readonly live: Live,
     private readonly result: Result,
+    private readonly otherEnds: number[] = [],
   ) {}
 
   layer(name: string, run: Run): Picture {
@@ -154,9 +159,13 @@ export class Painter {
 
   private ranks(): Picture {
     const ranks = new Map(this.result.ranking.map((row, place) => [row, place + 1]));
-    const { shades } = this.quantity((row) => -Math.sqrt(ranks.get(row) ?? NaN), "", "");
-    const legend = legendOf("Each point's rank as the next query.", "other", "not ranked");
-    return { shades, legend: { ...legend, ramp: { low: counted(ranks.size), high: "1" } } };
+    const { shades, legend } = this.quantity(
+      (row) => -Math.sqrt(ranks.get(row) ?? NaN),
+      "Each point's rank as the next query.",
+      "",
+      (end) => counted(Math.round(end ** 2)),
+    );
+    return { shades, legend: { ...legend, gap: "not ranked" } };
   }
 
   /** A sequential ramp over the values that aren't NaN. */
@@ -169,13 +178,15 @@ export class Painter {
     const { quantity_slot, levels, gap_shade } = this.live.constants;
     const values = new Float64Array(this.result.graph.n).map((_, row) => value(row));
     const shown = values.filter(Number.isFinite).sort();
-    const [low, high] = [shown[0], shown[shown.length - 1]];
+    this.ends = shown.length ? [shown[0], shown[shown.length - 1]] : [];
+    const ends = [...this.ends, ...this.otherEnds];
+    const [low, high] = [Math.min(...ends), Math.max(...ends)];
     const shades = this.shades((row) =>
       Number.isFinite(values[row])
         ? quantity_slot * levels + level((values[row] - low) / (high - low), levels)
         : gap_shade,
     );
-    const ramp = shown.length ? { low: format(low), high: format(high) } : null;
+    const ramp = ends.length ? { low: format(low), high: format(high) } : null;
     return {
       shades,
       legend: { ...legendOf(caption, "other", shown.length < values.length ? gap : ""), ramp },

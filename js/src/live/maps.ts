@@ -14,6 +14,9 @@ interface Drawn {
   shades: Uint16Array;
 }
 
+/** Maps under one legend show these on one scale. */
+const NUMERIC = ["difference", "query", "reach", "degree", "order"];
+
 export class Maps {
   private drawn = new Map<number, Drawn>();
 
@@ -39,13 +42,19 @@ export class Maps {
         ...(result && last?.step === step - 1 && spreading(result, last, shades)),
       });
     };
+    const shared = session.runs.length > 1 && NUMERIC.includes(layer) ? session.runs : [];
+    const ends = shared.flatMap((run) => {
+      const painter = new Painter(live, session.result(run));
+      painter.layer(layer, run);
+      return painter.ends;
+    });
     for (const run of session.runs) {
       const result = session.result(run);
       draw(
         run.id,
-        `${result.serial} ${layer}`,
+        `${result.serial} ${layer} ${ends}`,
         result.step,
-        () => new Painter(live, result).layer(layer, run),
+        () => new Painter(live, result, ends).layer(layer, run),
         result,
       );
     }

@@ -1,11 +1,20 @@
 import { Swatch } from "../card/pieces";
 import { Select } from "../controls";
-import type { TrackStatus } from "../link/protocol";
+import type { Legend as LegendData, TrackStatus } from "../link/protocol";
 import { useWidget } from "../state/hooks";
 import { letterOf } from "../state/status";
 import { shadeColour } from "../state/theme";
 
 const MOST_LISTED = 6;
+
+const COUNT = /\(([^()]+)\)$/;
+
+/** A key that counts rows, as "wrong (12)" does, gives each map's count in turn. */
+function withEachCount(label: string, shade: number, legends: LegendData[]): string {
+  const labels = legends.map(({ keys }) => keys.find((key) => key.shade === shade)?.label ?? "");
+  if (labels.every((one) => one === label)) return label;
+  return label.replace(COUNT, () => `(${labels.map((one) => COUNT.exec(one)?.[1] ?? 0).join(" / ")})`);
+}
 
 /** One line: what the colours mean, and the menu of layers. */
 export function Legend({ tracks }: { tracks: TrackStatus[] }) {
@@ -49,7 +58,7 @@ export function Legend({ tracks }: { tracks: TrackStatus[] }) {
         {keys.map(({ label, shade }) => (
           <span key={shade}>
             {dot(shade)}
-            <span class="lw-name">{label}</span>
+            <span class="lw-name">{withEachCount(label, shade, legends)}</span>
           </span>
         ))}
         {ramp && (
