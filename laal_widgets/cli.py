@@ -134,7 +134,7 @@ def _copy_lessons(folder: Path) -> Path:
     try:
         lessons.trust(folder / lesson.name for lesson in shipped)
     except (OSError, sqlite3.Error) as error:
-        _say(f"Jupyter couldn't be told to trust them ({error}). Use File → Trust Notebook.")
+        _say(f"Jupyter couldn't be told to trust them ({error}). Run: jupyter trust NOTEBOOK")
     return folder / lessons.FIRST
 
 

@@ -57,8 +57,7 @@ def test_enter_after_a_click_gives_the_marked_class(show):
 def test_enter_answers_a_hit_in_find(show):
     view = show(lw.explore(TEXTS, labels=["billing", *[None] * 39]))
     view.open_tool("Find")
-    view.control("Search").fill("number 17")
-    view.page.keyboard.press("Enter")
+    view.page.keyboard.type("number 17\n")
     expect(view.part("card")).to_have_attribute("data-row", "17")
     view.settle()
     view.page.keyboard.press("Enter")

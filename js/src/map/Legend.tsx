@@ -13,7 +13,10 @@ const COUNT = /\(([^()]+)\)$/;
 function withEachCount(label: string, shade: number, legends: LegendData[]): string {
   const labels = legends.map(({ keys }) => keys.find((key) => key.shade === shade)?.label ?? "");
   if (labels.every((one) => one === label)) return label;
-  return label.replace(COUNT, () => `(${labels.map((one) => COUNT.exec(one)?.[1] ?? 0).join(" / ")})`);
+  return label.replace(
+    COUNT,
+    () => `(${labels.map((one) => COUNT.exec(one)?.[1] ?? 0).join(" / ")})`,
+  );
 }
 
 /** One line: what the colours mean, and the menu of layers. */

@@ -150,6 +150,7 @@ function FilterBar({ filter, listing, noun, onFilter, children }: FilterBarProps
         type="search"
         aria-label="Search"
         placeholder="Search"
+        data-first={noun === "row" || undefined}
         onKeyDown={onKeyDown}
         value={filter.text}
         onInput={(event) => onFilter({ ...filter, page: 0, text: event.currentTarget.value })}

@@ -142,9 +142,17 @@ export function openTool(widget: Widget): Tool | undefined {
   return (inAudit(status) ? named("audit") : named(ui.tool)) ?? standing;
 }
 
+/** For a person's own choice of tool. If it starts with typing, its box gets the keys. */
+export function chooseTool({ setUi, root }: Widget, tool: string | null): void {
+  setUi({ tool, picker: null, menu: false });
+  queueMicrotask(() =>
+    root.querySelector<HTMLElement>(".lw-tool [data-first]")?.focus({ preventScroll: true }),
+  );
+}
+
 export function Tabs() {
   const widget = useWidget();
-  const { ui, setUi, root } = widget;
+  const { ui } = widget;
   const open = openTool(widget);
   return (
     <nav class="lw-tabs" aria-label="Tools">
@@ -156,13 +164,9 @@ export function Tabs() {
             key={tool.name}
             aria-pressed={tool.name === open?.name}
             disabled={!isUsable(widget, tool)}
-            onClick={(event) => {
-              setUi({
-                tool: tool.name === open?.name && ui.view !== "debug" ? null : tool.name,
-                picker: null,
-              });
-              if (event.detail) root.focus({ preventScroll: true });
-            }}
+            onClick={() =>
+              chooseTool(widget, tool.name === open?.name && ui.view !== "debug" ? null : tool.name)
+            }
           >
             {tool.title}
           </button>

@@ -4,7 +4,7 @@ import { IconButton, Segmented } from "../controls";
 import type { Options } from "../link/protocol";
 import { useWidget } from "../state/hooks";
 import { startsBordered } from "../state/status";
-import { isUsable, toolsOf } from "../tools/Drawer";
+import { chooseTool, isUsable, toolsOf } from "../tools/Drawer";
 import { SaveStatus } from "./SaveStatus";
 
 const VIEWS = [
@@ -43,8 +43,8 @@ function Menu() {
   const canRace = plain > 1 && status.has_truth && status.mode !== "game" && !status.replay;
   const tools = toolsOf(widget).filter((tool) => isUsable(widget, tool));
   const bordered = shared.borders ?? startsBordered(status);
-  const done = (changes: object) => {
-    setUi({ ...changes, menu: false });
+  const show = (view: string) => {
+    setUi({ view: view as Options["view"], tool: null, menu: false });
     root.focus({ preventScroll: true });
   };
   return (
@@ -54,7 +54,7 @@ function Menu() {
           label="View"
           value={ui.view}
           options={VIEWS.filter(([view]) => shows(view))}
-          onChoose={(view) => done({ view: view as Options["view"], tool: null })}
+          onChoose={show}
         />
       )}
       {canRace && (
@@ -80,7 +80,7 @@ function Menu() {
       )}
       <nav aria-label="All tools">
         {tools.map(({ name, title }) => (
-          <button type="button" key={name} onClick={() => done({ tool: name })}>
+          <button type="button" key={name} onClick={() => chooseTool(widget, name)}>
             {title}
           </button>
         ))}

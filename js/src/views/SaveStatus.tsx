@@ -1,4 +1,4 @@
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { IconButton } from "../controls";
 import { useWidget } from "../state/hooks";
 import { inPast } from "../state/status";
@@ -7,6 +7,8 @@ import { inPast } from "../state/status";
 export function SaveStatus() {
   const { store, status, shared } = useWidget();
   const [path, setPath] = useState<string | null>(null);
+  const box = useRef<HTMLInputElement>(null);
+  useLayoutEffect(() => box.current?.focus({ preventScroll: true }), [path === null]);
 
   if (path !== null) {
     const save = async (event: Event) => {
@@ -20,6 +22,7 @@ export function SaveStatus() {
     return (
       <form class="lw-save" onSubmit={save}>
         <input
+          ref={box}
           type="text"
           aria-label="File to save to"
           value={path}
