@@ -19,7 +19,8 @@ from scipy.special import rel_entr
 from sklearn.linear_model import LogisticRegression
 
 import laal_widgets as lw
-from laal_widgets.arrays import Bools, Floats, Ints
+from benchmarks.calibration import calibration_error
+from laal_widgets.arrays import Bools, Ints
 from laal_widgets.checking.evidence import evidence_of
 from laal_widgets.checking.report import report_of
 from laal_widgets.export.exporting import newest_labels
@@ -85,11 +86,6 @@ def load(name: str, folder: Path) -> Job:
     options = {"text": "text", "embed": True} if name == "banking77" else {}
     data = table.to_numpy(float) if name == "usps" else table
     return Job(data, truth, (DESIGN | HELD_OUT)[name], options)
-
-
-def calibration_error(chances: Floats, right: Bools) -> float:
-    bins = np.array_split(np.argsort(chances, kind="stable"), 10)
-    return float(sum(abs(chances[one].sum() - right[one].sum()) for one in bins) / len(right))
 
 
 def proven(job: Job, strategy: Any, seed: int) -> dict[str, Any]:

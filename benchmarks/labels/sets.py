@@ -56,25 +56,25 @@ def load(name: str, folder: Path, most_rows: int = MOST_ROWS) -> DataSet:
     if name == "xor1k":
         points = np.random.default_rng(0).random((1000, 2))
         return DataSet(name, points, (points * 4).astype(int).sum(axis=1) % 2)
-    table, truth = _sample(name, folder, most_rows)
+    table, truth = sample(name, folder, most_rows)
     if list(table.columns) == ["text"]:
         words = TfidfVectorizer(sublinear_tf=True, min_df=2)
         return DataSet(name, words.fit_transform(table["text"].fillna("")), truth)
-    return DataSet(name, table.to_numpy(float) if name in PIXELS else _encoded(table), truth)
+    return DataSet(name, table.to_numpy(float) if name in PIXELS else encoded(table), truth)
 
 
 def load_table(name: str, folder: Path) -> DataSet:
-    table, truth = _sample(name, folder, MOST_ROWS)
-    return DataSet(name, _encoded(table), truth, table)
+    table, truth = sample(name, folder, MOST_ROWS)
+    return DataSet(name, encoded(table), truth, table)
 
 
 def load_embedded(name: str, folder: Path) -> DataSet:
-    table, truth = _sample(name, folder, MOST_ROWS)
+    table, truth = sample(name, folder, MOST_ROWS)
     vectors = loading.load(table[["text"]], text="text", embed=True).features
     return DataSet(name, vectors, truth, embedded=True)
 
 
-def _sample(name: str, folder: Path, most_rows: int) -> tuple[pd.DataFrame, Ints]:
+def sample(name: str, folder: Path, most_rows: int) -> tuple[pd.DataFrame, Ints]:
     job = everyday.JOBS.get(name, everyday.Job())
     if name in BUNDLED:
         table = BUNDLED[name](as_frame=True).frame.rename(columns={"target": "label"})
@@ -92,7 +92,7 @@ def _sample(name: str, folder: Path, most_rows: int) -> tuple[pd.DataFrame, Ints
     return table.reset_index(drop=True), truth
 
 
-def _encoded(table: pd.DataFrame) -> Floats:
+def encoded(table: pd.DataFrame) -> Floats:
     """Categories one-hot, 0/1 columns as they are, and other numbers z-scored."""
     values = pd.get_dummies(table).astype(float).dropna(axis=1, how="all")
     values = values.fillna(values.median())

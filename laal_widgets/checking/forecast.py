@@ -17,7 +17,6 @@ from laal_widgets.learner.snapshot import Snapshot
 from laal_widgets.log.events import Event
 from laal_widgets.log.state import State
 from laal_widgets.proof import planning
-from laal_widgets.proof.calibration import signs
 from laal_widgets.proof.errors import Correction
 from laal_widgets.strategies.protocol import best_classes
 
@@ -45,7 +44,7 @@ class Forecast:
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot, self.evidence = snapshot, evidence_of(snapshot.state)
         past = track_record(snapshot)
-        self._calibration = past.calibration(snapshot.state)
+        self._calibration = past.calibration(snapshot)
         risks = self._calibration.risks_of(past.signs[past.is_check])
         wrong, weights = past.wrong[past.is_check], past.weights[past.is_check]
         self._correction = Correction.by(risks, wrong, weights)
@@ -115,7 +114,8 @@ class Forecast:
 
     def _raw_risks(self, rows: Ints) -> Floats:
         belief = self.snapshot.belief
-        risks = self._calibration.risks_of(signs(belief.scores[rows], belief.evidence[rows]))
+        signs = self._calibration.typical.signs(belief.scores[rows], belief.evidence[rows])
+        risks = self._calibration.risks_of(signs)
         return np.where(belief.reached[rows], risks, 1)
 
 

@@ -15,18 +15,14 @@ from laal_widgets.arrays import Bools, Floats, Ints
 from laal_widgets.checking.due import checked_rows
 from laal_widgets.learner.snapshot import Snapshot
 from laal_widgets.log.state import State
-from laal_widgets.proof.calibration import TIE_BREAK, Calibration, signs
+from laal_widgets.proof.calibration import PRIOR_MEANS, TIE_BREAK, Calibration, Typical, allowances
 from laal_widgets.strategies.protocol import Strategy, best_classes, margins
 
 FIRST_BLOCK = 4
 # Each block has this many times the answers of the one before. Old ones count for less, then not.
 GROWTH = 1.15
 BLOCKS = 12
-FADING = 0.9
-# A strategy knows more than these guesses did, so what it picks is wrong up to this much oftener.
-EXCESS = 0.17
-# Picks that outrank this share of the rows, on average, have all of that excess.
-SINGLED_OUT = 0.75
+FADING = 0.85
 MOST_KEPT = 3 * BLOCKS
 
 
@@ -41,13 +37,13 @@ class Record(NamedTuple):
     """The share of all rows that were surer than this one."""
     is_check: Bools
 
-    def calibration(self, state: State) -> Calibration:
+    def calibration(self, snapshot: Snapshot) -> Calibration:
+        state, belief = snapshot.state, snapshot.belief
         counts = np.bincount(state.labels, minlength=len(state.classes)).astype(float)
-        # Answers to rows that were picked at random rank in the middle, and have no excess.
-        ranks = self.ranks[~self.is_check]
-        selectivity = np.interp(ranks.mean(), (0.5, SINGLED_OUT), (0, 1)) if len(ranks) else 0
-        excess = np.where(self.is_check, 0, EXCESS * selectivity)
-        return Calibration.fitted(self.signs, self.wrong, self.weights, excess, counts)
+        typical = Typical.of(belief.scores, belief.evidence, len(state.rows))
+        excess, worth = allowances(self.ranks, self.is_check)
+        weights = self.weights * worth
+        return Calibration.fitted(self.signs, self.wrong, weights, excess, counts, typical)
 
 
 class _Guesses(NamedTuple):
@@ -69,7 +65,7 @@ class _Guesses(NamedTuple):
 
 def calibration_of(snapshot: Snapshot) -> Calibration:
     """Its `probabilities(scores, evidence)` takes any rows that this classifier scored."""
-    return track_record(snapshot).calibration(snapshot.state)
+    return track_record(snapshot).calibration(snapshot)
 
 
 def probabilities(snapshot: Snapshot) -> Floats:
@@ -95,7 +91,8 @@ def track_record(snapshot: Snapshot) -> Record:
     while ends[-1] < len(rows):
         ends.append(math.ceil(ends[-1] * GROWTH))
     nothing, blind = np.empty(0, dtype=bool), checked_rows(state)
-    parts = [Record(rows[:0], np.empty((0, 3)), nothing, np.empty(0), np.empty(0), nothing)]
+    no_signs = np.empty((0, len(PRIOR_MEANS)))
+    parts = [Record(rows[:0], no_signs, nothing, np.empty(0), np.empty(0), nothing)]
     for start, end in pairwise(ends[-BLOCKS - 1 :]):
         block = start + np.argsort(rows[start:end])
         is_whole = end < len(rows)
@@ -134,7 +131,8 @@ def _guesses(
         some = wanted if is_whole else np.arange(space.n)
         scores = belief.scores[some]
         best = np.where(belief.reached[some], best_classes(scores), -1)
-        seen, ranks = signs(scores, belief.evidence[some]), _ranks(belief.scores)[some]
+        typical = Typical.of(belief.scores, belief.evidence, len(rows))
+        seen, ranks = typical.signs(scores, belief.evidence[some]), _ranks(belief.scores)[some]
         known = _Guesses(strategy, some, best, seen, ranks)
         found = known.of(wanted)
         assert found is not None

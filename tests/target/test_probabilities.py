@@ -3,7 +3,7 @@ import pytest
 from scipy.special import expit
 
 import laal_widgets as lw
-from laal_widgets.proof.calibration import Calibration, signs
+from laal_widgets.proof.calibration import Calibration, Typical, allowances
 
 
 class Fixed:
@@ -31,18 +31,45 @@ def test_a_timid_or_overconfident_classifier_is_corrected(boldness):
     assert (found[np.arange(800), truth[:800]] == 1).all()
 
 
-def test_the_fit_recovers_known_coefficients_past_an_excess():
+def test_the_fit_recovers_known_risks_past_an_excess():
     rng = np.random.default_rng(0)
-    seen = np.column_stack([np.ones(40_000), -rng.uniform(0, 6, 40_000), rng.random(40_000)])
-    wrong = (rng.random(40_000) < expit(seen @ [-0.5, 0.7, 0.4])) | (rng.random(40_000) < 0.1)
-    found = Calibration.fitted(seen, wrong, np.ones(40_000), np.full(40_000, 0.1), np.ones(2))
-    assert found.coefficients == pytest.approx([-0.5, 0.7, 0.4], abs=0.1)
+    belief = lw.Belief.from_mass(rng.random((40_000, 2)) ** 3)
+    typical = Typical.of(belief.scores, belief.evidence, 200)
+    seen = typical.signs(belief.scores, belief.evidence)
+    risks = expit(-0.5 + 0.7 * seen[:, 1] + 0.4 * seen[:, 3])
+    wrong = (rng.random(40_000) < risks) | (rng.random(40_000) < 0.1)
+    ones = np.ones(40_000)
+    found = Calibration.fitted(seen, wrong, ones, 0.1 * ones, np.ones(2), typical)
+    assert np.abs(found.risks_of(seen) - risks).mean() < 0.01
+
+
+def test_picks_get_an_allowance_whichever_end_they_come_from():
+    ranks, is_check = np.random.default_rng(0).random(200), np.arange(200) < 20
+    assert allowances(ranks, is_check)[0].max() < 0.01
+    for picked in (ranks / 2, 1 - ranks / 2):
+        excess, worth = allowances(picked, is_check)
+        assert ((excess > 0.1) == ~is_check).all()
+        assert ((worth == 1) == is_check).all()
+
+
+def test_a_class_with_nearly_all_rows_is_not_predicted_too_modestly():
+    gaps = []
+    for seed in range(3):
+        rng = np.random.default_rng(seed)
+        points = rng.standard_t(4, (1500, 8))
+        truth = (rng.random(1500) < expit(0.7 * points[:, 0] - 3.2)).astype(int)
+        learner = lw.Learner(points, strategy="auto", seed=seed)
+        for _ in range(6):
+            learner.tell_many({query.row: int(truth[query.row]) for query in learner.ask_many(20)})
+        gaps.append((learner.predict() == truth).mean() - learner.predict_proba().max(1).mean())
+    assert np.abs(gaps).mean() < 0.04
 
 
 def test_rows_sum_to_one_and_keep_their_best_class():
     belief = lw.Belief.from_mass(np.random.default_rng(0).random((200, 5)) ** 4)
-    distrustful = Calibration(np.array([5.0, 0.2, 0.0]), np.full(5, 0.2))
-    assert distrustful.risks_of(signs(belief.scores, belief.evidence)).min() > 0.9
+    typical = Typical.of(belief.scores, belief.evidence, 200)
+    distrustful = Calibration(np.array([5.0, 0.2, 0, 0, 0, 0, 0]), typical, np.full(5, 0.2))
+    assert distrustful.risks_of(typical.signs(belief.scores, belief.evidence)).min() > 0.9
     found = distrustful.probabilities(belief.scores, belief.evidence)
     assert found.sum(axis=1) == pytest.approx(1)
     assert (found.argmax(axis=1) == belief.scores.argmax(axis=1)).all()
