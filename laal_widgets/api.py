@@ -20,6 +20,7 @@ from laal_widgets.learner.learner import DataChangedWarning, notices_are_shown
 from laal_widgets.log import settings
 from laal_widgets.log.task import Task
 from laal_widgets.strategies.registry import StrategyLike, resolve
+from laal_widgets.team import copies, importing
 from laal_widgets.team.teamwork import Colleagues, Teamwork, checked_name, checked_overlap
 
 # Their hooks are called in this order.
@@ -92,6 +93,7 @@ class Learner(Checking, Teamwork, Exporting):
         known = given.label_column("labels", labels, dataset)
         if known and classes is None:
             given.warn_of_minus_one(known)
+        known, opinions = importing.named_apart(known, labels, dataset)
         task = Task(
             dataset=dataset,
             space=Space(dataset.features, dataset.metric, graph, int(seed)),
@@ -107,10 +109,14 @@ class Learner(Checking, Teamwork, Exporting):
         start = opening.start_event(classes, known or in_file, task.truth)
         journal, change = opening.open_journal(store, task, start, known is not None, method)
         settings.remember_added(journal, dataset.path, add)
+        importing.take_in(journal, opinions)
         self._engine = Engine(journal, method, FEATURES)
 
         typed, notices = reopening.news(in_file, journal) if in_file else ({}, [])
         self.tell_many(typed)
+        if classes is None and (brought := known or in_file):
+            given.warn_of_spellings([*brought.values, *typed.values()], journal.state.classes)
+        notices += copies.notices(journal)
         stored = self.target
         checking.aim(journal, *goal)
         checking.warn_if_out_of_reach(journal.state)

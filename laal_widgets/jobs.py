@@ -44,7 +44,11 @@ def add_commands(commands: Any) -> None:
     new = "NEW", "a file or a folder like DATA"
     apply = command("apply", "Label new rows by a job's answers, under its own settings.", *new)
     apply.add_argument(
-        "--out", metavar="FILE", type=Path, required=True, help=".csv, .tsv, .xlsx or .parquet"
+        "--out",
+        metavar="FILE",
+        type=Path,
+        required=True,
+        help=".csv, .tsv, .xlsx, .parquet or .jsonl",
     )
     command("add", "Add new rows to a job. The unfamiliar ones will be asked first.", *new)
     command("merge", "Take in a colleague's copy of a job's store.", "COPY", "it is only read")

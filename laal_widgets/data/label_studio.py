@@ -5,7 +5,7 @@ from typing import Any
 from laal_widgets.data.values import parsed
 
 # What its CSV and JSON-MIN exports, which have a row for each annotation, add to the fields.
-ANNOTATION_COLUMNS = ("annotation_id", "annotator", "lead_time", "created_at", "updated_at")
+ANNOTATION_COLUMNS = ("annotator", "lead_time", "created_at", "updated_at")
 
 
 def is_task(record: dict[str, Any]) -> bool:

@@ -24,6 +24,8 @@ def recognised(source: Source) -> Source:
     cells, names = source.cells, _names(source)
     if _has_a_row_an_annotation(names):
         own = [names[name] for name in label_studio.ANNOTATION_COLUMNS if name in names]
+        if "id" in names and not cells[names["id"]].is_unique:  # or it would pass for a category
+            own.append(names["id"])
         return replace(source, bookkeeping=tuple(own))
     if (
         "data" not in names
@@ -51,7 +53,10 @@ def recognised(source: Source) -> Source:
 
 def opinions(source: Source, column: Hashable) -> Opinions:
     """Who gave the labels in a column. Empty unless the table names several people."""
-    names, labels, found = _names(source), source.frame[column].tolist(), {}
+    names, found = _names(source), {}
+    if "annotations" not in names and not _has_a_row_an_annotation(names):
+        return {}
+    labels = source.frame[column].tolist()
     if _has_a_row_an_annotation(names):
         tasks: dict[Any, dict[str, Any]] = {}
         ids = source.frame[names["id"]].tolist() if "id" in names else range(len(labels))
@@ -66,14 +71,19 @@ def opinions(source: Source, column: Hashable) -> Opinions:
     for row, chosen in enumerate(_annotations(source)):
         said = next((one for name, one in chosen.items() if loose(name) == loose(column)), None)
         # A cell that no longer shows what they agreed on was edited since.
-        if said and shown(label_studio.consensus(said)) == shown(labels[row]):
+        if said and shown(label_studio.consensus(said)) == shown(parsed(labels[row])):
             found[row] = said
     return found if len({person for said in found.values() for person in said}) > 1 else {}
 
 
+def disagreements(source: Source, column: Hashable) -> int:
+    return sum(label_studio.consensus(said) is None for said in opinions(source, column).values())
+
+
 def is_from_doccano(source: Source) -> bool:
     """Its CSV files join a row's labels with #."""
-    return {"id", "text", "label"} <= (names := _names(source).keys()) or "comments" in names
+    names = _names(source).keys()
+    return "label" in names and not names.isdisjoint({"text", "data", "filename"})
 
 
 def _names(source: Source) -> dict[str, Hashable]:

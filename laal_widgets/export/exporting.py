@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from laal_widgets.arrays import Floats
 from laal_widgets.checking.probabilities import probabilities
 from laal_widgets.checking.report import report_of
-from laal_widgets.data.writing import table_bytes, write_file
-from laal_widgets.export import report_page, tables
+from laal_widgets.data.writing import write_file
+from laal_widgets.export import reopening, report_page, tables
 from laal_widgets.export.new_rows import NewRows
 from laal_widgets.learner.engine import Engine
 from laal_widgets.learner.learner import CoreLearner
@@ -91,8 +91,8 @@ def file_of(engine: Engine, snapshot: Snapshot, suffix: str, verbatim: bool = Fa
     if kind == "html" and report:
         return report_page.page(report)
     results, sheet = tables.results(engine, snapshot), report_page.sheet(report) if report else ()
-    rows = tables.beside(engine.task.dataset.source, results, as_text=kind in ("csv", "tsv"))
-    return table_bytes(rows, suffix, verbatim=verbatim, report=sheet)
+    reopening.remember_guesses(dataset := engine.task.dataset, results)
+    return tables.file(dataset.source, results, suffix, verbatim, sheet)
 
 
 def refuse_own_files(journal: Journal, path: str | PathLike[str]) -> None:

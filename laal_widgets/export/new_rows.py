@@ -17,7 +17,7 @@ from laal_widgets.data import arrivals
 from laal_widgets.data.arrivals import CHUNK_ROWS, Arrivals
 from laal_widgets.data.names import counted
 from laal_widgets.data.read.exports import REPORT_TITLE, UNFAMILIAR, UNKNOWN
-from laal_widgets.data.writing import table_bytes, write_file
+from laal_widgets.data.writing import write_file
 from laal_widgets.export import report_page, tables
 from laal_widgets.learner.snapshot import Snapshot
 from laal_widgets.learner.tables import named
@@ -87,13 +87,12 @@ class NewRows:
             frame["probability"] = np.where(self.scored.reached & ~self.is_unfamiliar, best, np.nan)
         return frame.set_axis(self.rows.index)
 
-    def labelled_rows(self, as_text: bool = False) -> pd.DataFrame:
-        return tables.beside(self.rows.source, self.results(), as_text)
+    def labelled_rows(self) -> pd.DataFrame:
+        return tables.beside(self.rows.source, self.results(), as_text=False)
 
     def file(self, suffix: str, verbatim: bool = False) -> bytes:
-        as_text = suffix.lower().removeprefix(".") in ("csv", "tsv")
         report = [[REPORT_TITLE], *([line] for line in self._report())] if self._report() else []
-        return table_bytes(self.labelled_rows(as_text), suffix, verbatim=verbatim, report=report)
+        return tables.file(self.rows.source, self.results(), suffix, verbatim, report)
 
     def write(self, path: str | PathLike[str], verbatim: bool) -> None:
         target, source = Path(path).expanduser(), self.rows.source

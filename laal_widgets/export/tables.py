@@ -1,10 +1,14 @@
 """Each row's result as a frame, alone or beside the user's own columns."""
 
+from collections.abc import Sequence
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
 from laal_widgets.data.read.exports import earlier_results
 from laal_widgets.data.read.source import Source
+from laal_widgets.data.writing import table_bytes
 from laal_widgets.learner.engine import Engine
 from laal_widgets.learner.snapshot import Snapshot
 from laal_widgets.learner.tables import named
@@ -38,3 +42,16 @@ def beside(source: Source | None, ours: pd.DataFrame, as_text: bool) -> pd.DataF
         ours = ours.add_prefix("laal_")
     side_by_side = [part.reset_index(drop=True) for part in (theirs, ours)]
     return pd.concat(side_by_side, axis=1).set_axis(ours.index)
+
+
+def file(
+    source: Source | None,
+    ours: pd.DataFrame,
+    suffix: str,
+    verbatim: bool,
+    report: Sequence[list[Any]],
+) -> bytes:
+    """The same as a file's contents, written as the user's own file was."""
+    rows = beside(source, ours, as_text=suffix.lower().removeprefix(".") in ("csv", "tsv"))
+    style = source.style if source else None
+    return table_bytes(rows, suffix, verbatim=verbatim, report=report, style=style)

@@ -1,8 +1,8 @@
 """The answers and the pool that come with the data: `labels=`, `truth=` and `pool=`."""
 
-import re
 import warnings
-from collections.abc import Hashable, Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from numbers import Integral
 from typing import Any
 
@@ -10,13 +10,11 @@ import numpy as np
 import pandas as pd
 
 from laal_widgets.arrays import Bools
+from laal_widgets.data import tools
 from laal_widgets.data.dataset import Dataset
-from laal_widgets.data.read import exports
-from laal_widgets.data.values import shown
-from laal_widgets.log.labels import LabelColumn, is_missing
-
-# A number that means just what it says, unlike 1.10, 038.9 or 12E3.
-_MERE_NUMBER = re.compile(r"[+−-]?(0|[1-9]\d*)([.,](0+|\d*[1-9]))?")
+from laal_widgets.data.labels import labels_in, lacks_sources
+from laal_widgets.data.names import counted, listed, loose
+from laal_widgets.log.labels import Label, LabelColumn
 
 
 def is_column_name(value: Any) -> bool:
@@ -27,7 +25,21 @@ def label_column(name: str, value: Any, dataset: Dataset) -> LabelColumn | None:
     if value is None:
         return None
     if is_column_name(value):
-        value = _labels_in(dataset.column(value).name, dataset)
+        column = dataset.column(value).name
+        assert dataset.source is not None
+        value = labels_in(dataset.source, column)
+        if name == "labels" and lacks_sources(dataset.source, column):
+            warnings.warn(
+                f"Every label in {column!r} counts as an answer, though the scores beside it "
+                "suggest that some are guesses. If this is an export, put its source column back.",
+                stacklevel=3,
+            )
+        if name == "truth" and (gaps := tools.disagreements(dataset.source, column)):
+            warnings.warn(
+                f"The people who labelled {column!r} disagree on {counted(gaps, 'row')}, so those "
+                "have no truth.",
+                stacklevel=3,
+            )
     elif isinstance(value, pd.Series):
         value = _aligned(name, value, dataset)
     return LabelColumn.read(name, value, dataset.n)
@@ -95,29 +107,18 @@ def _aligned(name: str, values: "pd.Series[Any]", dataset: Dataset) -> "pd.Serie
     )
 
 
-def _labels_in(name: Hashable, dataset: Dataset) -> list[Any]:
-    """A column's labels: typed, unless that would change one. An export's guesses are gaps."""
-    assert dataset.source is not None
-    frame = dataset.source.frame
-    values, cells = frame[name].tolist(), dataset.source.cells[name].tolist()
-    is_numeric = frame[name].dtype.kind in "iuf"
-    written = {c.strip() for c, v in zip(cells, values, strict=True) if _is_retyped(c, v)}
-    if is_numeric and not all(map(_MERE_NUMBER.fullmatch, written)):
-        pairs = zip(cells, values, strict=True)
-        values = [None if is_missing(value) else shown(cell).strip() for cell, value in pairs]
-    elif not is_numeric and not dataset.source.is_text:  # a workbook's mixture keeps its types
-        values = [
-            c if type(c) in (int, float, bool) else v for c, v in zip(cells, values, strict=True)
-        ]
-    for results in exports.earlier_results(frame):
-        if results.label == name:
-            for row, source in enumerate(exports.sources_of(frame, results)):
-                if source not in exports.NO_GUESS:
-                    values[row] = None
-                elif is_missing(values[row]):
-                    values[row] = cells[row]  # a class may be called N/A
-    return values
-
-
-def _is_retyped(cell: Any, value: Any) -> bool:
-    return isinstance(cell, str) and not is_missing(value)
+def warn_of_spellings(labels: Iterable[Label], classes: Sequence[Label]) -> None:
+    """Of classes that differ only in case or spacing. Single letters are meant to."""
+    given, alike = {*map(loose, labels)}, defaultdict(list)
+    for name in classes:
+        alike[loose(name)].append(name)
+    groups = [
+        listed(names) for key, names in alike.items() if names[1:] and key[1:] and key in given
+    ]
+    if groups:
+        warnings.warn(
+            f"The labels have several spellings, and each is a class of its own: "
+            f"{'; '.join(groups[:5])}. If that isn't meant, mend the data, or merge the classes by "
+            "renaming one to the other.",
+            stacklevel=3,
+        )

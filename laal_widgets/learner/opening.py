@@ -62,7 +62,7 @@ def open_journal(
     if not last_seen or _essence(start) != _essence(journal.state.log.start):
         journal.record(start)
     # Colleagues learn of this person now, and leave them a share of the rows.
-    if task.annotator and task.annotator not in journal.state.team:
+    if task.annotator and task.annotator not in journal.state.joined:
         journal.record(Event("join"))
     return journal, aside.change(store, last_seen, journal.state) if store and last_seen else None
 

@@ -1,8 +1,10 @@
 """The store's SQLite file: its format, and connections that are durable and short-lived."""
 
+import os
 import sqlite3
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -73,6 +75,9 @@ def damaged(path: Path, cause: object) -> StoreError:
 def open_or_create(path: Path) -> None:
     """Make sure that `path` is a sound store of a known format. Never alter anything else."""
     with _file_access:
+        # SQLite would create it as 0644, which keeps colleagues out whatever the umask allows.
+        with suppress(OSError):  # it exists, or else opening it will say what is wrong
+            path.touch(0o666, exist_ok=False)
         _check_header(path)
         if not transact(path, version_of, creates=True):
             transact(path, version_of, writes=True)
@@ -119,6 +124,11 @@ def transact(
     except sqlite3.Error as error:
         if getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF in _DAMAGE:
             raise damaged(path, error) from error
+        if path.exists() and not os.access(path, os.W_OK):
+            raise StoreError(
+                f"This account can't write to the store {path}. Nothing was saved. Ask its owner "
+                "to allow it, as with chmod g+w, or save() to another path."
+            ) from error
         raise StoreError(
             f"Can't use the store {path}: {error}. Nothing was saved. Check that its folder "
             "exists, can be written and has room, or save() to another path."

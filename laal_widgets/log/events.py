@@ -101,6 +101,8 @@ class Event:
     """For an event that came from another store, the time at which it was first recorded."""
     target_uid: str = ""
     """For such an undo or redo, its target."""
+    imported: bool = False
+    """For an answer, whether its annotator gave it in another tool, whose file `labels=` named."""
     format: int = FORMAT
     id: int = 0
     """Its place in this log, from 1."""

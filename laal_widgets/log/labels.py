@@ -81,7 +81,7 @@ def in_order(labels: Iterable[Label]) -> list[Label]:
     return sorted(distinct, key=lambda label: (isinstance(label, str), label))
 
 
-def _only_label(name: str, row: int, cell: Any) -> Any:
+def only_label(name: str, row: int, cell: Any) -> Any:
     """Labelling tools write a list for each row: ["bill"], or [] for none."""
     if not isinstance(cell, list | tuple | np.ndarray):
         return cell
@@ -113,7 +113,7 @@ class LabelColumn(NamedTuple):
         if isinstance(column, np.ndarray) and column.dtype.kind in "biu":
             distinct, codes = np.unique(column, return_inverse=True)
             return cls(distinct.tolist(), codes)
-        single = (_only_label(name, row, cell) for row, cell in enumerate(column))
+        single = (only_label(name, row, cell) for row, cell in enumerate(column))
         cells = [None if is_missing(cell) else plain_label(cell) for cell in single]
         values = in_order(cell for cell in cells if cell is not None)
         numbers = {key(value): number for number, value in enumerate(values)}

@@ -80,6 +80,8 @@ class State:
     """The answers whose rows can't be found, by the negative rows that stand for those."""
     team: list[str] = field(default_factory=list)
     """The annotators, in the order in which they came."""
+    joined: list[str] = field(default_factory=list)
+    """Those of them who are asked questions, unlike people whose answers were only imported."""
     shared: dict[int, tuple[Answer, ...]] = field(default_factory=dict)
     """The rows on which several answers stand. If those differ, `answers` lacks the row."""
     overruled: dict[int, tuple[Answer, ...]] = field(default_factory=dict)
@@ -194,6 +196,8 @@ class State:
         self.digest = hashlib.blake2b(self.digest + event.digest, digest_size=16).digest()
         if event.annotator and event.annotator not in self.team:
             self.team.append(event.annotator)
+        if event.annotator and not event.imported and event.annotator not in self.joined:
+            self.joined.append(event.annotator)
         match event.kind:
             case "start" | "given" | "answer" | "add_class":
                 self._answer(event)

@@ -8,6 +8,8 @@ from typing import Any
 
 from IPython.core.getipython import get_ipython
 
+WAKE_SECONDS = 0.5
+
 _listeners: list[weakref.WeakMethod[Callable[[], None]]] = []
 
 
@@ -22,6 +24,13 @@ def on_interrupt(method: Callable[[], None]) -> None:
     kernel = getattr(shell, "kernel", None)
     if getattr(kernel, "saved_sigint_handler", None) == signal.SIG_IGN:
         shell.kernel.saved_sigint_handler = _while_idle
+        if loop := getattr(kernel, "io_loop", None):
+            loop.add_callback(_wake_often, loop)
+
+
+def _wake_often(loop: Any) -> None:
+    """On Windows an interrupt is no signal, so an idle kernel hears of it only on waking."""
+    loop.call_later(WAKE_SECONDS, _wake_often, loop)
 
 
 def _after_cell(result: Any) -> None:

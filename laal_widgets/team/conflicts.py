@@ -41,20 +41,24 @@ def table(state: State) -> pd.DataFrame:
     return pd.DataFrame({"row": np.array(rows, dtype=np.intp), **cells})
 
 
+def sides(state: State, row: int) -> str:
+    return "; ".join(
+        f"{state.annotator_of(one) or NAMELESS}: {state.classes[one.number]}"
+        for one in state.shared[row]
+    )
+
+
 def export_columns(state: State, source: "pd.Series[str]") -> dict[str, Any]:
     """Who answered each row, and both sides of each conflict. None for a person working alone."""
     if not state.team and not state.disputed:
         return {}
-    names, sides = np.full((2, len(source)), None, dtype=object)
+    names, disputes = np.full((2, len(source)), None, dtype=object)
     for row in (*state.answers, *state.disputed):
         names[row] = state.answerers(row) or None
     for row in state.disputed:
-        sides[row] = "; ".join(
-            f"{state.annotator_of(one) or NAMELESS}: {state.classes[one.number]}"
-            for one in state.shared[row]
-        )
+        disputes[row] = sides(state, row)
     return {
         "source": source.mask(np.isin(np.arange(len(source)), state.disputed), CONFLICT),
         "annotator": pd.Series(names, dtype=object),
-        "conflict": pd.Series(sides, dtype=object),
+        "conflict": pd.Series(disputes, dtype=object),
     }

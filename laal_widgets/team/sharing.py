@@ -18,7 +18,7 @@ SECOND_OPINION = "A colleague has answered it too. Their answer is hidden until 
 
 def own_rows(state: State) -> Bools | None:
     """The rows that this person is asked before any others. None for one who works alone."""
-    me, team, space = state.task.annotator, tuple(state.team), state.task.space
+    me, team, space = state.task.annotator, tuple(state.joined), state.task.space
     if me not in team or len(team) < 2:
         return None
 
@@ -53,7 +53,7 @@ def shared_out(state: State, queries: Iterator[Query], preferred: Bools) -> Iter
     me = state.task.annotator
     latest = next((step for step in reversed(state.steps) if step.annotator == me), None)
     head = list(islice(queries, 2))
-    is_newcomer = latest is None and me != state.team[0]
+    is_newcomer = latest is None and me != state.joined[0]
     if head and (is_newcomer or (not own[head[0].row] and preferred[head[-1].row])):
         head.reverse()  # the best row may be on a colleague's card already
     queries = chain(head, queries)
@@ -87,7 +87,7 @@ def _second_opinions(state: State) -> Iterator[int]:
 def _is_for_me(state: State, row: int, first: str) -> bool:
     if row in state.shared or row in state.overruled or not awaits_opinion(state, row):
         return False
-    others = [name for name in state.team if name != first]
+    others = [name for name in state.joined if name != first]
     is_mine = others[_owners(np.array([row]), others)[0]] == state.task.annotator
     return bool(is_mine and state.task.pool[row])
 

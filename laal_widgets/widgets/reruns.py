@@ -72,4 +72,6 @@ def _open_boxes() -> list[Widget]:
 
 def _now() -> _Origin:
     request = getattr(get_ipython(), "parent_header", None) or {}
-    return _Origin(request.get("metadata", {}).get("cellId"), request.get("msg_id", ""))
+    metadata = request.get("metadata") or {}
+    cell = metadata.get("cellId") or (metadata.get("colab") or {}).get("cell_id")
+    return _Origin(cell, request.get("msg_id", ""))

@@ -81,7 +81,7 @@ def with_types(rows):
 def test_every_cell_of_a_text_file_is_exported_as_typed(tmp_path, sep, through):
     rows = rows_of(TYPED)
     data = through(write_csv(tmp_path / "in.csv", [*rows[:3], [], *rows[3:]], sep, "Report\n\n"))
-    for name, mark in (("out.csv", ","), ("out.tsv", "\t")):
+    for name, mark in (("out.csv", ";" if sep == ";" else ","), ("out.tsv", "\t")):
         assert [row[:-3] for row in read_csv(exported(data, tmp_path / name), mark)] == rows
     sheet = read_xlsx(exported(data, tmp_path / "out.xlsx"))
     texts = [["" if c is None else str(c).replace("_x000D_", "\r") for c in r[:-3]] for r in sheet]
@@ -219,3 +219,31 @@ def test_a_label_typed_into_an_export_is_an_answer(tmp_path):
 def test_an_apostrophe_in_anyone_elses_file_stays(tmp_path):
     path = write_csv(tmp_path / "t.csv", [["x", "sign"], [1, "'+ve"], [2, "'-ve"]])
     assert lw.read_table(path).sign.tolist() == ["'+ve", "'-ve"]
+
+
+def test_text_classes_that_look_like_values_come_back_from_a_workbook(tmp_path):
+    first = lw.Learner([f"lost my card {i}" for i in range(6)])
+    first.tell_many(dict(enumerate(["True", "False", "7"])))
+    first.export(tmp_path / "out.xlsx")
+    assert lw.Learner(tmp_path / "out.xlsx").classes == ["7", "False", "True"]
+    path = write_xlsx(tmp_path / "t.xlsx", [["x", "y"], [1, "True"], [2, "False"]])
+    assert lw.Learner(path, labels="y").classes == ["False", "True"]
+
+
+def test_a_workbook_keeps_its_formats_and_headers(tmp_path):
+    names, formats = ["n", "n", None], ["0%", "dd/mm/yyyy", '#,##0.00 "€"']
+    rows = [names, [0.46, dt.date(2024, 1, 2), 5], [1, dt.date(2024, 3, 4), 2.5]]
+    book = openpyxl.load_workbook(path := write_xlsx(tmp_path / "in.xlsx", rows))
+    for cell, number_format in zip(book.active[2], formats, strict=True):
+        cell.number_format = number_format
+    book.save(path)
+    sheet = openpyxl.load_workbook(exported(path, tmp_path / "out.xlsx")).active
+    assert [cell.value for cell in sheet[1][:3]] == names
+    assert [cell.number_format for cell in sheet[2][:3]] == formats
+    assert [cell.number_format for cell in sheet[3][:3]] == ["General", "yyyy-mm-dd", "General"]
+
+
+def test_a_semicolon_file_keeps_its_separator_decimal_mark_and_headers(tmp_path):
+    rows = [["Labels", "Labels", ""], ["1,5", "a", "x"], ["2,25", "b", "y"]]
+    back = read_csv(exported(write_csv(tmp_path / "t.csv", rows, ";"), tmp_path / "out.csv"), ";")
+    assert ([row[:3] for row in back], back[1][-1]) == (rows, "1,0")

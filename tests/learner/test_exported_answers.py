@@ -1,5 +1,8 @@
 """Exports that were edited in a spreadsheet, and come back to the job."""
 
+import os
+import time
+
 import pandas as pd
 import pytest
 
@@ -101,3 +104,71 @@ def test_repeats_are_found_among_cells_that_hold_lists():
     table = pd.DataFrame({"vector": [[row, row**2] for row in range(8)], "tags": [["a"]] * 8})
     with pytest.warns(UserWarning, match="3 of the 3 rows of the added table repeat"):
         lw.Learner(table, add=table[:3], features="vector")
+
+
+@pytest.mark.parametrize("source", ["corrected", "bulk"])
+def test_only_answers_are_answers_whatever_is_typed_as_a_source(source, recwarn):
+    table = pd.read_csv("out.csv").rename(columns=str.capitalize)
+    table.loc[3, "Source"] = source
+    table.to_csv("out.csv", index=False)
+    assert answers(lw.Learner("out.csv", labels="label")) == {0: "small", 19: "large"}
+    assert any("(row 3: small)" in str(one.message) for one in recwarn) == (source != "bulk")
+
+
+def test_an_export_without_its_sources_is_warned_of():
+    table = pd.read_csv("out.csv").drop(columns="source")
+    with pytest.warns(UserWarning, match="some are guesses"):
+        lw.Learner(table, labels="label")
+
+
+@pytest.mark.parametrize("sources", [["web", "unknown"], ["answered", "missed"]])
+def test_a_table_of_ones_own_is_no_export(sources):
+    table = pd.DataFrame({"x": range(6), "label": list("ababab"), "source": sources * 3})
+    assert len(lw.Learner(table, labels="label").history) == 6
+
+
+def test_a_conflict_is_settled_in_an_export(job):
+    for name, label in ("North", "small"), ("South", "large"):
+        lw.Learner("jan.csv", store="jan.laal", annotator=name).tell(9, label)
+    job.export("out.csv")
+    type_in("out.csv", {9: "large"})
+    again = lw.Learner("out.csv", store="jan.laal", annotator="North")
+    assert (answers(again)[9], len(again.conflicts())) == ("large", 0)
+    again.undo()
+    assert len(lw.Learner("out.csv", store="jan.laal").conflicts()) == 1
+
+
+def test_a_conflict_that_the_export_did_not_show_stays_open(job):
+    for name, label in ("North", "small"), ("South", "large"):
+        lw.Learner("jan.csv", store="jan.laal", annotator=name).tell(9, label)
+    type_in("out.csv", {9: "large"})
+    with pytest.warns(UserWarning, match="row 9: large"):
+        assert len(lw.Learner("out.csv", store="jan.laal").conflicts()) == 1
+
+
+def test_an_audited_row_is_confirmed_in_an_export(job):
+    row = job.start_audit(3).pending[0]
+    type_in("out.csv", {row: job.predict()[row]})
+    again = lw.Learner("out.csv", store="jan.laal")
+    assert row in answers(again)
+    assert len(again.audit.pending) == 2
+
+
+@pytest.mark.filterwarnings("error:.*another label")
+def test_going_back_to_an_earlier_label_is_named_but_an_old_export_is_not(job):
+    job.tell(0, "large")
+    assert answers(lw.Learner("out.csv", store="jan.laal"))[0] == "large"
+    table = job.export()
+    table.loc[[0, 19], "label"] = "small", None
+    table.to_csv("out.csv", index=False)
+    os.utime("out.csv", (time.time() + 1,) * 2)
+    with pytest.warns(UserWarning, match=r"\(row 0: small; row 19: empty\)"):
+        assert answers(lw.Learner("out.csv", store="jan.laal")) == {0: "large", 19: "large"}
+
+
+@pytest.mark.filterwarnings("error:Not taken")
+def test_someone_elses_guesses_are_not_taken_for_edits(job):
+    table = job.export()
+    is_guess = table.source == "inferred"
+    table.loc[is_guess, ["label", "score"]] = "large", 0.123
+    assert len(lw.Learner(table).history) == 2

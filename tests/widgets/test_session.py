@@ -120,12 +120,15 @@ def test_a_widgets_state_is_small_and_holds_nothing_of_the_data():
     assert len(json.dumps(small.get_state())) == len(json.dumps(large.get_state())) < 4000
 
 
-def test_running_a_cell_again_frees_its_widget_unless_a_box_holds_it(monkeypatch):
+@pytest.mark.parametrize(
+    "metadata", [lambda cell: {"cellId": cell}, lambda cell: {"colab": {"cell_id": cell}}]
+)
+def test_running_a_cell_again_frees_its_widget_unless_a_box_holds_it(monkeypatch, metadata):
     shell = SimpleNamespace()
     monkeypatch.setattr(reruns, "get_ipython", lambda: shell)
 
     def run(cell, execution):
-        shell.parent_header = {"metadata": {"cellId": cell}, "msg_id": execution}
+        shell.parent_header = {"metadata": metadata(cell), "msg_id": execution}
         return Page(lw.explore(X)).widget
 
     other_cell, boxed = run("b", "0"), ipywidgets.HBox([run("a", "1")])

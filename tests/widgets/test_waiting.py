@@ -6,6 +6,7 @@ import time
 import numpy as np
 import pandas as pd
 import pytest
+from jupyter_client import run_kernel
 from page import Page, until
 
 import laal_widgets as lw
@@ -209,3 +210,23 @@ def test_play_does_not_run_away_from_a_page_that_lags(monkeypatch):
         time.sleep(0.2)
         assert page.widget.step == drawn + 2
     page("play", playing=False)
+
+
+def test_an_interrupt_that_is_no_signal_reaches_an_idle_kernel(tmp_path):
+    """On Windows, ipykernel calls `interrupt_main` from a thread."""
+    heard = tmp_path / "heard"
+    code = f"""
+import _thread, pathlib, threading
+from laal_widgets.session.interrupts import on_interrupt
+class Work:
+    def stop(self):
+        pathlib.Path({str(heard)!r}).touch()
+on_interrupt((work := Work()).stop)
+threading.Timer(1.5, _thread.interrupt_main).start()
+"""
+    with run_kernel() as kernel:
+        assert kernel.execute_interactive(code, timeout=120)["content"]["status"] == "ok"
+        deadline = time.monotonic() + 30
+        while not heard.exists() and time.monotonic() < deadline:
+            time.sleep(0.1)
+        assert heard.exists()

@@ -120,7 +120,7 @@ class Hasher:
         if name == PICTURE:
             assert dataset.images is not None
             return dataset.images.digests[rows]
-        return _of_cells(self._column(name, is_typed=level != EXACT).iloc[rows], level)
+        return of_cells(self._column(name, is_typed=level != EXACT).iloc[rows], level)
 
     def serial_numbers(self, name: str) -> NDArray[np.float64] | None:
         """The numbers in a column such as 1, 2, 3 or T-7, T-8, T-10. None for any other."""
@@ -217,7 +217,7 @@ def _of_matrix(matrix: Matrix, level: int) -> Hashes:
     return total
 
 
-def _of_cells(column: "pd.Series[Any]", level: int) -> Hashes:
+def of_cells(column: "pd.Series[Any]", level: int) -> Hashes:
     """The same value hashes alike as an integer, a float or a text, since files blur the three."""
     if column.dtype.kind in "iuf":
         values = column.to_numpy(dtype=float, na_value=np.nan)

@@ -20,7 +20,9 @@ def label_new(context: Context, path: str) -> Labelled:
     """The file is of the same kind as the new one where it can be, and else CSV."""
     file = Path(path.strip())
     rows = NewRows.of(context.session.lineup.lead.engine.snapshot(), file)
-    suffix = file.suffix.lower() if file.suffix.lower() in (".xlsx", ".parquet") else ".csv"
+    suffix = (
+        file.suffix.lower() if file.suffix.lower() in (".xlsx", ".parquet", ".jsonl") else ".csv"
+    )
     note = " ".join([f"Labelled {counted(rows.rows.n, 'row')}.", *rows.notices()])
     return Labelled(f"{file.name.split('.')[0]}-labelled{suffix}", rows.file(suffix), note)
 
