@@ -3,9 +3,12 @@
 import json
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
+
+import laal_widgets as lw
 
 FOLDER = Path(__file__).parent / "fixtures" / "released-api"
 RELEASED = json.loads((FOLDER / "results.json").read_text(encoding="utf-8"))
@@ -40,3 +43,18 @@ def test_every_released_call_is_still_accepted(today):
         positional = [one for one in released if one[1].startswith("POSITIONAL")]
         assert parameters[: len(positional)] == positional, name
         assert [one for one in released if one not in parameters] == [], name
+
+
+def test_the_errors_are_public_and_still_where_programs_found_them():
+    from laal_widgets.learner.database import StoreError
+    from laal_widgets.learner.new_rows import NewRowsWarning
+
+    from laal_widgets.learner.learner import DataChangedWarning
+
+    for kind in (StoreError, DataChangedWarning, NewRowsWarning):
+        assert getattr(lw, kind.__name__) is kind
+
+
+def test_the_version_is_the_packages():
+    project = tomllib.loads((Path(__file__).parent.parent / "pyproject.toml").read_text("utf-8"))
+    assert lw.__version__ == project["project"]["version"]

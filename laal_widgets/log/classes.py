@@ -112,19 +112,18 @@ class Classes:
         """With these further ids and changes. `in_use` gives the ids that have answers."""
         mentioned, changes = (*dict.fromkeys([*self.mentioned, *ids]),), (*self.changes, *changes)
         known = _Attributes(changes)
+        merged, removed = frozenset(known.merged_into), known.removed - known.merged_into.keys()
+        gone = removed - {known.survivor(id) for id in (in_use() if removed else ())}
         members: dict[LabelKey, set[ClassId]] = {}
-        for id in mentioned:
+        for id in (id for id in mentioned if known.survivor(id) not in gone):
             members.setdefault(key(known.name(id)), set()).update(known.chain(id))
-        merged = frozenset(known.merged_into)
-        removed = {name for name, its_ids in members.items() if its_ids - merged <= known.removed}
-        gone = removed - {key(known.name(id)) for id in (in_use() if removed else ())}
 
         # A class keeps its place and colour. New ones follow, in the order of their first mention.
         kept = dict(zip(self.ids, self.colours, strict=True))
         chosen: dict[LabelKey, ClassId] = {}
         colours: list[int] = []
         for id in (*(id for id in kept if id not in merged), *map(known.survivor, mentioned)):
-            if (name := key(known.name(id))) in members and name not in gone and name not in chosen:
+            if id in members.get(name := key(known.name(id)), ()) and name not in chosen:
                 chosen[name] = id
                 colours.append(kept[id] if id in kept else max(colours, default=-1) + 1)
 
@@ -144,6 +143,11 @@ class Classes:
             mentioned=mentioned,
             changes=changes,
         )
+
+    @cached_property
+    def settled_ids(self) -> set[ClassId]:
+        """Those that an answer can name without changing anything here."""
+        return self.numbers.keys() & self.mentioned
 
     @cached_property
     def _numbers_by_name(self) -> dict[LabelKey, int]:

@@ -218,7 +218,7 @@ class State:
             self._update_classes((), ())
 
     def _answer(self, event: Event) -> None:
-        if not self.table.numbers.keys() >= set(event.ids):
+        if not self.table.settled_ids.issuperset(event.ids):
             self._update_classes(event.ids, (), coming=event.label_ids)
         step, numbers = self.step if event.kind == "answer" else 0, self.table.numbers
         for row in event.replaces:

@@ -95,7 +95,7 @@ class Controller:
         self._scheduler.announce_traits()
 
     def _await_card(self, moving_on: bool) -> None:
-        """Wait a state for the exact query where it may come. Else go on with the next best."""
+        """Wait a moment for the exact query where it may come. Else go on with the next best."""
         session, lead = self._session, self._session.lineup.lead
         if session.question() is None and lead.seconds < status.PATIENCE_SECONDS:
             self._scheduler.wait(status.PATIENCE_SECONDS, [lead])

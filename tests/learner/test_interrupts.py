@@ -22,7 +22,10 @@ ACTIONS = {
     "save": lambda learner: learner.save(learner.store.with_suffix(".copy")),
 }
 
-pytestmark = pytest.mark.filterwarnings("ignore:The data changed")
+pytestmark = [
+    pytest.mark.filterwarnings("ignore:The data changed"),
+    pytest.mark.usefixtures("no_waiting_for_the_disk"),
+]
 
 
 def interrupted(action, learner, moment):
@@ -49,18 +52,6 @@ def interrupted(action, learner, moment):
 def known(learner):
     state = engine_of(learner).state
     return state.classes, state.answers, state.aside, [*state.log.undone]
-
-
-@pytest.fixture(autouse=True)
-def no_waiting_for_the_disk(monkeypatch):
-    import sqlite3
-
-    class Unsynced(sqlite3.Connection):
-        def execute(self, statement, *values):
-            return super().execute(statement.replace("= EXTRA", "= OFF"), *values)
-
-    connect = sqlite3.connect
-    monkeypatch.setattr(sqlite3, "connect", lambda *a, **k: connect(*a, **k, factory=Unsynced))
 
 
 @pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")

@@ -6,8 +6,10 @@ import pytest
 import laal_widgets as lw
 from laal_widgets.checking.due import spot_checks
 from laal_widgets.checking.evidence import evidence_of
-from laal_widgets.learner.learner import DataChangedWarning, engine_of
+from laal_widgets.learner.learner import engine_of
 from tests.target.jobs import Job, Stubborn
+
+pytestmark = pytest.mark.filterwarnings("ignore:The certificate no longer holds")
 
 
 def evidence(learner):
@@ -171,7 +173,7 @@ def test_changed_data_voids_a_certificate_until_it_is_back(tmp_path, change):
         "edited": job.data + (job.data == 500) / 2,
         "added": np.vstack([job.data, [[-1]]]),
     }[change]
-    with pytest.warns(DataChangedWarning):
+    with pytest.warns(lw.DataChangedWarning, match="no longer holds"):
         assert job.learner(store=store, data=data).certificate is None
     assert job.learner(store=store).certificate == found
 

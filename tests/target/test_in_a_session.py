@@ -96,3 +96,26 @@ def test_an_audit_suggests_a_size_that_suits_the_target():
         job.answer(learner, 5, until=lambda learner=learner: learner.estimate)
         sizes.append(len(learner.start_audit(None).pending))
     assert 30 <= sizes[0] <= 50 < 120 <= sizes[1]
+
+
+def test_a_check_that_is_undone_after_a_restart_is_still_blind(tmp_path):
+    job, store = Job(400), tmp_path / "job.laal"
+    learner = job.learner(target=0.8, store=store)
+    job.answer(learner, 1, until=lambda: len(learner.history) > 22)
+    page = Page(lw.explore(job.learner(target=0.8, store=store), coords=job.data.repeat(2, 1)))
+    page("undo")
+    assert page.status["card"]["row"] == learner.history["row"].iloc[-1]
+    assert is_bare(page.status["card"])
+
+
+def test_after_a_proof_the_lists_have_the_exports_labels_and_its_loss_is_told():
+    job = Job(400)
+    page = opened(job, target=0.8)
+    learner = job.answer(page.widget.learner)
+    learner.strategy = Job(400, wrong=200).strategy
+    found = page.settle()("find", page=0, text="", only=1)["found"]
+    assert found.tolist() == (learner.predict() == 1).tolist()
+    page("rename_class", id=0, name="1")
+    assert "no longer holds: merging classes" in page.status["notices"][0]
+    page("undo")
+    assert page.status["notices"] == []

@@ -3,12 +3,14 @@
 import gc
 import json
 import weakref
+from inspect import signature
 from types import SimpleNamespace
 
 import ipywidgets
 import numpy as np
 import pandas as pd
 import pytest
+from IPython.core.events import EventManager, available_events
 from page import Page, until
 
 import laal_widgets as lw
@@ -137,6 +139,28 @@ def test_running_a_cell_again_frees_its_widget_unless_a_box_holds_it(monkeypatch
     assert [learner() is not None for learner in learners] == [False] * 5 + [True]
     assert other_cell.comm is not None
     assert boxed.children[0].comm is not None
+
+
+def test_running_a_cell_again_frees_the_boxes_that_it_made_and_their_parts(monkeypatch):
+    shell = SimpleNamespace()
+    shell.events = EventManager(shell, available_events)
+    monkeypatch.setattr(reruns, "get_ipython", lambda: shell)
+    dashboard, results, sessions = ipywidgets.VBox(), [], []
+    for execution in range(5):
+        shell.parent_header = {"metadata": {"cellId": "a"}, "msg_id": str(execution)}
+        session = lw.Session(X)
+        results.append(ipywidgets.VBox([ipywidgets.HBox([lw.Map(session), lw.Card(session)])]))
+        dashboard.children += (results[-1],) * (execution == 0)
+        sessions.append(weakref.ref(session))
+        shell.events.trigger("post_run_cell", None)
+    gc.collect()
+    assert [one() is not None for one in sessions] == [True, False, False, False, True]
+    assert [box.comm is not None for box in results] == [True, False, False, False, True]
+
+
+@pytest.mark.parametrize("entry", [lw.explore, lw.side_by_side, lw.Session])
+def test_an_entry_points_signature_has_the_learners_keywords(entry):
+    assert {*signature(lw.Learner).parameters} < {*signature(entry).parameters}
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Nobody waits for the model, and a model that is slow or broken loses nothing."""
 
+import sys
 import threading
 import time
 
@@ -10,6 +11,7 @@ from jupyter_client import run_kernel
 from page import Page, until
 
 import laal_widgets as lw
+from laal_widgets.learner import calls
 from laal_widgets.progress import reporter
 from laal_widgets.session import scheduler
 from laal_widgets.widgets.session import hub_of
@@ -230,3 +232,43 @@ threading.Timer(1.5, _thread.interrupt_main).start()
         while not heard.exists() and time.monotonic() < deadline:
             time.sleep(0.1)
         assert heard.exists()
+
+
+@pytest.mark.parametrize("place", ["page", "python"])
+def test_a_strategy_that_sleeps_holds_up_no_switch_export_or_close(tmp_path, monkeypatch, place):
+    class Sleepy(lw.LAAL):
+        def classify(self, problem):
+            if problem.n_classes > 2:
+                asleep.set()
+                alarm.wait()  # in one call into C, where no exception could reach it
+            return super().classify(problem)
+
+    monkeypatch.setattr(calls, "STUCK_SECONDS", 0.1)
+    asleep, alarm = threading.Event(), threading.Event()
+    page = Page(lw.explore(X, truth=Y, strategy=Sleepy())).play(2)
+    try:
+        page.reply("answer", **page.answering("odd"))
+        asleep.wait()
+        page.reply("answer", **page.answering(0))
+        if place == "page":
+            page("set_strategy", track=page.id(), name="laal", may_branch=False)
+        else:
+            page.widget.learner.strategy = "laal"
+        file = page("download", kind="csv", theme="light", items=False, view="teach", hidden=[])
+        page.widget.close()
+        assert bytes(file).count(b"answered") == len(page.widget.learner.history) == 4
+        assert (page.widget.learner.export(tmp_path / "a.csv").source == "answered").sum() == 4
+    finally:
+        alarm.set()
+
+
+def test_a_strategy_that_exits_fails_like_any_other():
+    class Quitter(lw.LAAL):
+        def classify(self, problem):
+            return sys.exit() if len(problem.rows) else super().classify(problem)
+
+    page = Page(lw.explore(X, truth=Y, strategy=Quitter()))
+    page.answer(0)
+    assert (page.widget.busy, "sys.exit()" in page.track()["failure"]["message"]) == (False, True)
+    with pytest.raises(RuntimeError, match=r"sys\.exit"):
+        page.widget.learner.ask()
