@@ -27,7 +27,7 @@ def settling(answer: Event, state: State, listed: int) -> Event:
         takes_a_side = is_party and any(side.number == state.number(label) for side in sides)
         if events and (takes_a_side or max(event.id for event in events) <= listed or not me):
             rows.append(row)
-    return replace(answer, settles=tuple(rows))
+    return replace(answer, settles=tuple(rows)) if rows else answer
 
 
 def table(state: State) -> pd.DataFrame:
