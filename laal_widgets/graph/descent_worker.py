@@ -127,7 +127,7 @@ def _showing_compilation(report: Report) -> Report:
 
     class Compilation(event.Listener):
         def on_start(self, _: object) -> None:
-            stages.append(("Compiling pynndescent, up to a minute", None))
+            stages.append(("Compiling pynndescent", None))
             report(*stages[-1])
 
         def on_end(self, _: object) -> None:
