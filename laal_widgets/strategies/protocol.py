@@ -48,7 +48,7 @@ class Problem:
     @property
     def known_classes(self) -> int:
         """How many classes have an answer."""
-        return len(np.unique(self.labels))
+        return int(np.count_nonzero(np.bincount(self.labels)))
 
     def one_hot(self) -> Floats:
         """(n, classes): 1 at each answer and 0 elsewhere."""

@@ -19,7 +19,7 @@ CORE_CACHE_BYTES = 2**20
 # Once labels reach this share of the rows, it is quicker to average all than to skip the others.
 WIDESPREAD = 0.45
 # The factors of so many rows stay in the cache from one pass to the next.
-REWEIGHTED_ROWS = 4096
+REWEIGHTED_ROWS = 8192
 # Reweighting an edge costs about as much as averaging this many more columns over it.
 REWEIGHTING_COLUMNS = 8
 
