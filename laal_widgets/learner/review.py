@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from laal_widgets.arrays import Ints
-from laal_widgets.graph.neighbours import unit_rows
+from laal_widgets.graph.metrics import PAIRWISE, Distances, as_points, unit_rows
 from laal_widgets.graph.space import Space
 from laal_widgets.strategies.laal import LAAL, diffusion
 from laal_widgets.strategies.protocol import Problem
@@ -50,6 +50,10 @@ def doubtful_answers(problem: Problem) -> list[Doubt]:
 def nearest_answered(space: Space, answered: Ints, row: int, count: int) -> list[int]:
     """The answered rows closest to `row` in the data's space, nearest first."""
     others = answered[answered != row]
+    if space.metric in PAIRWISE and len(others):
+        points = as_points(space.features[np.append(others, row)], space.metric)
+        listed = Distances(points[:-1], space.metric).nearest(points[[-1]], count)[0]
+        return [int(other) for other in others[listed[listed >= 0]]]
     points = space.features[np.append(others, row)]
     if space.metric == "cosine":
         points = unit_rows(points)[0]

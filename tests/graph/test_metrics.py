@@ -13,6 +13,7 @@ from laal_widgets.graph import metrics, neighbours, pairwise
 from laal_widgets.graph.layout import pca_layout
 from laal_widgets.graph.metrics import PAIRWISE, Distances, as_points
 from laal_widgets.graph.space import Space
+from laal_widgets.learner.review import nearest_answered
 from laal_widgets.outside.nearest import Nearest
 from laal_widgets.strategies.ams.edges import edges_of
 from laal_widgets.strategies.baselines.geometry import squared_distances
@@ -108,6 +109,9 @@ def test_methods_that_measure_for_themselves_use_the_metric(metric):
     np.testing.assert_allclose(
         squared_distances(space, slice(None), np.arange(30)), truth, atol=1e-9
     )
+    nearest = nearest_answered(space, np.arange(30), 4, 3)
+    np.testing.assert_allclose(truth[4, nearest], np.sort(truth[4])[1:4])
+    assert nearest_answered(space, np.array([4]), 4, 3) == []
     edges = edges_of(space, "dense", 10)
     joined = (truth <= metrics.farthest_neighbour(metric)) & ~np.eye(30, dtype=bool)
     np.testing.assert_allclose(np.sqrt(edges.squares[joined]) * edges.scale, truth[joined])
