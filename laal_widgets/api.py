@@ -17,6 +17,7 @@ from laal_widgets.learner import added, given, opening
 from laal_widgets.learner.added import AddedRows
 from laal_widgets.learner.engine import Engine
 from laal_widgets.learner.learner import DataChangedWarning, notices_are_shown
+from laal_widgets.learner.readable import ReadableRows
 from laal_widgets.log import settings
 from laal_widgets.log.task import Task
 from laal_widgets.strategies.registry import StrategyLike, resolve
@@ -24,7 +25,7 @@ from laal_widgets.team import copies, importing
 from laal_widgets.team.teamwork import Colleagues, Teamwork, checked_name, checked_overlap
 
 # Their hooks are called in this order.
-FEATURES = (AddedRows, Checks, Colleagues)
+FEATURES = (AddedRows, ReadableRows, Checks, Colleagues)
 
 
 class Learner(Checking, Teamwork, Exporting):
@@ -117,18 +118,16 @@ class Learner(Checking, Teamwork, Exporting):
         if classes is None and (brought := known or in_file):
             given.warn_of_spellings([*brought.values, *typed.values()], journal.state.classes)
         notices += copies.notices(journal)
-        stored = self.target
-        checking.aim(journal, *goal)
+        notices.append(checking.aim_on_opening(journal, *goal))
         checking.warn_if_out_of_reach(journal.state)
         if change:
             fate = checking.fate_of_certificate(journal.state, change.rows_before)
             notices = [change.notice, fate, *notices]
-        if stored and stored != self.target:
-            notices.append(f"The target is {self.target}, as target= says. The store had {stored}.")
         if notice := " ".join(filter(None, notices)):
             self._engine.opening_notices.append(notice)
             if not notices_are_shown.get():
-                warnings.warn(notice, DataChangedWarning, stacklevel=2)
+                how_to = " See set_aside() and attach()." if change and journal.state.aside else ""
+                warnings.warn(notice + how_to, DataChangedWarning, stacklevel=2)
         self._warn_of_news()
 
 

@@ -20,7 +20,7 @@ from laal_widgets import jobs
 from laal_widgets.checking.attempts import checked_share
 from laal_widgets.data.features.embedding import Embedder
 from laal_widgets.data.features.tables import checked_id, embeddable
-from laal_widgets.data.names import loose, resolve
+from laal_widgets.data.names import bare_name, loose, resolve
 from laal_widgets.data.read.opening import open_table
 from laal_widgets.data.read.source import Source
 from laal_widgets.demo import lessons
@@ -157,7 +157,7 @@ def _write_labelling_notebook(
     file = Path(os.path.abspath(file))  # noqa: PTH100 - resolve() would follow a link elsewhere
     source, keywords = _checked_columns(file, text, id_column)
     # support.xlsx and support.csv each get a notebook and a store of their own.
-    names = [jobs.bare_name(file), file.name.replace(".", "-") + "-folder" * file.is_dir()]
+    names = [bare_name(file), file.name.replace(".", "-") + "-folder" * file.is_dir()]
     plain, longer = (_notebooks_of(name, file.parent) for name in names)
     name = names[bool(longer) or any(_is_for_another_file(notebook, file) for notebook in plain)]
     notebook = file.with_name(f"{name}-labelling{_name_ending(annotator)}.ipynb")

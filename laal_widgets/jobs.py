@@ -14,7 +14,7 @@ from typing import Any
 import pandas as pd
 
 from laal_widgets.api import Learner
-from laal_widgets.data.names import counted
+from laal_widgets.data.names import bare_name, counted
 from laal_widgets.data.writing import table_bytes
 from laal_widgets.learner.added import urgent_rows
 from laal_widgets.learner.learner import DataChangedWarning, engine_of
@@ -155,9 +155,3 @@ def _explores(node: ast.AST, file: Path) -> bool:
     if not isinstance(node, ast.Call) or not ast.unparse(node.func).endswith("explore"):
         return False
     return any(getattr(argument, "value", None) == file.name for argument in node.args[:1])
-
-
-def bare_name(file: Path) -> str:
-    if file.is_dir():
-        return file.name
-    return Path(file.stem).stem if file.suffix.lower() in (".gz", ".bz2", ".xz") else file.stem

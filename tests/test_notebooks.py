@@ -15,6 +15,9 @@ CLAIMS = {
 phases = learner.history.phase
 assert phases[19] == "exploration" and set(phases[50:]) == {"refinement"}
 assert (phases == "exploration").sum() == 25
+from laal_widgets.strategies.standing import standing
+why = [standing(learner.branch(i).belief, learner.history.row[i]) for i in range(25, 45)]
+assert why[:4] == ["faint"] * 3 + ["contested"] and why.count("contested") > 10
 on_border = abs(X[:, :, None] - [0.25, 0.5, 0.75]).min(axis=(1, 2)) < 0.025
 assert on_border[learner.history.row[140:]].mean() > 1.5 * on_border.mean()
 """,

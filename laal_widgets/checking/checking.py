@@ -30,6 +30,8 @@ from laal_widgets.proof.betting import allowed_errors
 from laal_widgets.strategies.protocol import Query, best_classes
 
 REASON = "It was drawn at random, to check the inferred labels."
+BY_HAND = "by hand"
+"""The `phase` of a target that was set in the widget."""
 
 
 class Checks(Feature):
@@ -191,12 +193,44 @@ def checked_goal(target: object, confidence: object) -> tuple[float | None, floa
 
 
 def aim(journal: Journal, target: float | None, confidence: float | None) -> None:
-    """What is left out stays as the log has it."""
-    old = goal_in(journal.state)
+    goal = _completed(goal_in(journal.state), target, confidence)
+    if goal and (goal != goal_in(journal.state) or _is_by_hand(journal.state)):
+        journal.record(goal.event())
+
+
+def aim_by_hand(journal: Journal, goal: Goal | None) -> None:
+    """As the Target tab does. It stands until the cell's own `target=` is changed."""
+    journal.record(replace(goal.event() if goal else Event("target"), phase=BY_HAND))
+
+
+def aim_on_opening(journal: Journal, target: float | None, confidence: float | None) -> str:
+    """Returns a notice, if the store's target and the one asked for differ."""
+    if target is None and confidence is None:
+        return ""
+    old, events = goal_in(journal.state), reversed(journal.state.log.proofs)
+    asked = next((e.proof for e in events if e.kind == "target" and e.phase != BY_HAND), {})
+    again = {"target": target, "confidence": confidence}.items()
+    is_unchanged = all(value in (None, asked.get(name)) for name, value in again)
+    if is_unchanged and _is_by_hand(journal.state):
+        if old and old == _completed(old, target, confidence):
+            return ""
+        now = f"is {100 * old.target:g} %, as it was set" if old else "was dropped"
+        return f"The target {now} in the Target tab, which overrules the cell's target=."
+    aim(journal, target, confidence)
+    if old and target and target != old.target:
+        return f"The target is {target}, as target= says. The store had {old.target}."
+    return ""
+
+
+def _completed(old: Goal | None, target: float | None, confidence: float | None) -> Goal | None:
+    """What is left out stays as it was."""
     if target := target or (old.target if old else None):
-        goal = Goal(target, confidence or (old.confidence if old else DEFAULT_CONFIDENCE))
-        if goal != old:
-            journal.record(goal.event())
+        return Goal(target, confidence or (old.confidence if old else DEFAULT_CONFIDENCE))
+    return None
+
+
+def _is_by_hand(state: State) -> bool:
+    return next((e.phase for e in reversed(state.log.proofs) if e.kind == "target"), "") == BY_HAND
 
 
 def warn_if_out_of_reach(state: State) -> None:

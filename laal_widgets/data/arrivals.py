@@ -31,6 +31,8 @@ class Arrivals:
     table: Table | None
     values: pd.DataFrame | Matrix
     """The columns that become features, under the old data's names. Or else an array."""
+    gap_notice: str = ""
+    """That they are mostly empty where the old rows aren't, if so."""
 
     @property
     def source(self) -> Source | None:
@@ -55,6 +57,16 @@ class Arrivals:
                     f"{self.old.features.shape[1]:,}. Make both in the same way."
                 )
             yield sparse.csr_array(features) if is_sparse else dense(features)
+
+    def repeats(self) -> int:
+        """How many rows of a table are like an old row in every column that becomes features."""
+        if not isinstance(self.values, pd.DataFrame):
+            return 0
+        old = pd.DataFrame({name: self.old.column(name) for name in self.values.columns})
+        ours, theirs = (
+            pd.util.hash_pandas_object(one.astype(str), index=False) for one in (self.values, old)
+        )
+        return int(ours.isin(theirs).sum())
 
     def require_own_ids(self) -> None:
         """Raise unless the rows could join the data under its `id=`."""
@@ -91,11 +103,12 @@ def read(new: Any, old: Dataset) -> Arrivals:
     frame = _as_the_old_columns(table, old)
     if fitted.vectors is not None:
         return Arrivals(old, table, own_numbers(vectors(fitted.vectors, frame.iloc[:, 0]), NAME))
-    _warn_of_gaps(frame, old)
-    return Arrivals(old, table, frame)
+    if notice := _gap_notice(frame, old):
+        warnings.warn(notice, stacklevel=1)
+    return Arrivals(old, table, frame, notice)
 
 
-def _warn_of_gaps(new: pd.DataFrame, old: Dataset) -> None:
+def _gap_notice(new: pd.DataFrame, old: Dataset) -> str:
     def share_empty(column: "pd.Series[Any]") -> float:
         glance = column.iloc[:: 1 + len(column) // CHUNK_ROWS]
         return float(as_texts(glance).str.strip().isin(["", *WORD_GAPS]).mean())
@@ -103,12 +116,12 @@ def _warn_of_gaps(new: pd.DataFrame, old: Dataset) -> None:
     if empty := [
         n for n, cells in new.items() if share_empty(cells) > share_empty(old.column(n)) + 0.5
     ]:
-        warnings.warn(
+        return (
             f"The new rows are mostly empty in {listed(empty)}, unlike the data that the labels "
             "were learned from. Their labels may be much less accurate than their scores suggest. "
-            "Fill in the cells, or leave such a column out with columns={name: 'ignore'}.",
-            stacklevel=2,
+            "Fill in the cells, or leave such a column out with columns={name: 'ignore'}."
         )
+    return ""
 
 
 def _as_the_old_columns(table: Table, old: Dataset) -> pd.DataFrame:

@@ -76,6 +76,8 @@ class PathImages:
 
     def __init__(self, paths: Sequence[Path | None]) -> None:
         self.paths = paths
+        self.readable: Bools | None = None
+        """For each file, if making their features has found some that can't be read."""
 
     @cached_property
     def digests(self) -> NDArray[np.uint64]:

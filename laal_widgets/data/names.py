@@ -1,7 +1,8 @@
-"""Find a column from its name as a person types it."""
+"""Names of columns and files, as a person types and reads them."""
 
 import unicodedata
 from collections.abc import Hashable, Iterable
+from pathlib import Path
 
 MOST_LISTED = 40
 
@@ -45,3 +46,17 @@ def distinct(names: Iterable[Hashable]) -> list[Hashable]:
             free = f"{name}.{count}"
         result[free] = None
     return list(result)
+
+
+def bare_name(file: Path) -> str:
+    """Without the ending that says what kind of file it is."""
+    if file.is_dir():
+        return file.name
+    return Path(file.stem).stem if file.suffix.lower() in (".gz", ".bz2", ".xz") else file.stem
+
+
+def typed_path(text: str) -> Path:
+    """File managers copy a path in quotes."""
+    text = text.strip()
+    is_quoted = len(text) > 1 and text[0] + text[-1] in ('""', "''", "“”", "‘’")
+    return Path(text[1:-1] if is_quoted else text).expanduser()

@@ -64,7 +64,7 @@ def change(store: Store, last_seen: Placement, state: State) -> Change | None:
     if state.aside:
         text += (
             f" The store keeps {len(state.aside):,} more, set aside for rows that are gone or "
-            "can't be told for sure: set_aside() lists them, and attach() puts one back."
+            "can't be told for sure. Each can be attached to a row again."
         )
         if match.doubt:
             text += f" It seems that {match.doubt}. If it does identify the rows, name it in id=."

@@ -131,7 +131,7 @@ def transact(
             ) from error
         raise StoreError(
             f"Can't use the store {path}: {error}. Nothing was saved. Check that its folder "
-            "exists, can be written and has room, or save() to another path."
+            "exists, can be written and has room, or save to another path."
         ) from error
 
 

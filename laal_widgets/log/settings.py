@@ -13,6 +13,7 @@ from laal_widgets.log import records
 from laal_widgets.log.database import is_store, open_or_create, transact
 from laal_widgets.log.events import Event
 from laal_widgets.log.journal import Journal
+from laal_widgets.log.state import State
 
 
 def described(**keywords: Any) -> dict[str, Any]:
@@ -70,18 +71,24 @@ def remembered_files(data: Any, store: Any) -> list[Path]:
     return [file.parent / name for name in added]
 
 
+def added_names(state: State) -> list[str]:
+    """The files that were added to the state's data, each by its path from the data's folder."""
+    data = state.task.dataset.path
+    lists = (event.files for event in reversed(state.log.events) if event.kind == "add")
+    return next((list(files[1:]) for files in lists if data and files[0] == data.name), [])
+
+
 def remember_added(journal: Journal, data: Path | None, add: Any) -> None:
     """Only files can be remembered."""
     parts = parts_of(add)
     if data is None or not all(isinstance(part, str | PathLike) for part in parts):
         return
-    files = (data.name, *(_relative(Path(part).expanduser(), data.parent) for part in parts))
-    earlier = (e.files for e in reversed(journal.state.log.events) if e.files[:1] == files[:1])
-    if files != next(earlier, files[:1]):
+    files = (data.name, *(relative(Path(part).expanduser(), data.parent) for part in parts))
+    if list(files[1:]) != added_names(journal.state):
         journal.record(Event("add", files=files))
 
 
-def _relative(path: Path, folder: Path) -> str:
+def relative(path: Path, folder: Path) -> str:
     """So that the job can move with its folder. Windows has no path from one drive to another."""
     is_near = path.absolute().drive == folder.drive
     return Path(os.path.relpath(path, folder) if is_near else path.absolute()).as_posix()

@@ -125,7 +125,7 @@ class Store:
         if self._entries and not records.holds(database, self._entries[-1]):
             raise StoreError(
                 f"The store {self.path} was replaced while in use. The answers so far are still in "
-                "memory: save() them to another path."
+                "memory: save them to another path."
             )
 
     def _links(self) -> Ints:

@@ -4,7 +4,8 @@ import copy
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from typing import Any, Literal, NamedTuple
+from functools import partial
+from typing import Any, Literal
 
 from laal_widgets.learner.learner import CoreLearner
 from laal_widgets.learner.oracle import Oracle
@@ -13,6 +14,7 @@ from laal_widgets.log.labels import Label
 from laal_widgets.log.state import State
 from laal_widgets.log.task import Task
 from laal_widgets.session.dealer import Dealer, Question
+from laal_widgets.session.history import Deed, History, earlier_deed
 from laal_widgets.session.lineup import MOST_TRACKS, Lineup
 from laal_widgets.session.positions import Positions
 from laal_widgets.session.track import Track
@@ -23,12 +25,6 @@ DEFAULT_LAYER = "agreement"
 
 Source = Literal["page", "session", "learner"]
 """Who made a change: a person, a call to the session, or a call to one of its learners."""
-
-
-class ClosedBranch(NamedTuple):
-    track: Track
-    actions: dict[Track, int]
-    """How many each other track had then. Undo reopens it when none has more."""
 
 
 class SessionModel:
@@ -56,13 +52,16 @@ class SessionModel:
         self.selected: int | None = None
         self.selection: list[int] = []
         self.playing = False
-        self.closed_branches: list[ClosedBranch] = []
+        self.closed_branches: list[Track] = []
+        self._history = History()
         self.own_layers.clear()
         self.version += 1
         self._dealer = Dealer(lineup)
         self.note_strategies(lineup.given)
         for track in lineup.tracks:
             self._adopt(track)
+        if earlier := earlier_deed(lineup.lead):
+            self.did(earlier)
 
     @property
     def task(self) -> Task:
@@ -95,7 +94,7 @@ class SessionModel:
             other._lock, other.listeners, other.closed_branches = threading.RLock(), [], []
             other.lineup = self.lineup.onlooker()
             other.layer, other.selected, other.playing = DEFAULT_LAYER, None, False
-            other._dealer = Dealer(other.lineup)
+            other._dealer, other._history = Dealer(other.lineup), History()
             return other
 
     def question(self) -> Question | None:
@@ -166,15 +165,45 @@ class SessionModel:
         for track in self.lineup.told:
             action(track.learner)
 
-    def undo(self) -> None:
-        if self.can_reopen_branch:
-            self.reopen_branch()
-            return
+    def did(self, deed: Deed) -> None:
+        """Note something that the log's undo would pass over."""
+        self._history.add(deed, [*self.lineup.tracks, *self.closed_branches])
+
+    @property
+    def can_undo(self) -> bool:
+        own = self.lineup.lead.engine.state.log.undoable(self.task.annotator)
+        return not self.lineup.in_past and bool(own or self._history.undoable(self.lineup.tracks))
+
+    @property
+    def can_redo(self) -> bool:
+        own = self.lineup.lead.engine.state.log.redoable(self.task.annotator)
+        return not self.lineup.in_past and bool(own or self._history.redoable(self.lineup.tracks))
+
+    def undo(self) -> str | None:
+        """Take back the last thing done. Returns a sentence, unless the card shows it."""
+        self.require_present()
+        if not self.can_undo:
+            return "There is nothing to undo."
+        if self._history.undoable(self.lineup.tracks):
+            return self._history.undo()
+        self.undo_event()
+        return None
+
+    def undo_event(self) -> None:
         undone = self.lineup.lead.engine.state.log.undoable(self.task.annotator)
         ahead = [track.learner for track in self.lineup.last_to_act()]
         self.for_each(lambda learner: learner in ahead and learner.undo())
         if undone:
             self._dealer.take_back(undone)
+
+    def redo(self) -> str | None:
+        self.require_present()
+        if not self.can_redo:
+            return "There is nothing to redo."
+        if self._history.redoable(self.lineup.tracks):
+            return self._history.redo()
+        self.for_each(lambda learner: learner.redo())
+        return None
 
     def seek(self, step: int | None) -> None:
         if not self.is_blind:  # the past would show what a blind check hides
@@ -183,8 +212,13 @@ class SessionModel:
     def set_lead(self, track: Track) -> None:
         self.lineup.lead, self.version = track, self.version + 1
 
-    def use(self, track: Track, strategy: Strategy, may_branch: bool = True) -> None:
-        """In the past, another strategy starts a branch. Beside one, the original stays as is."""
+    def use(
+        self, track: Track, strategy: Strategy, may_branch: bool = True, control: str = ""
+    ) -> None:
+        """In the past, another strategy starts a branch. Beside one, the original stays as is.
+
+        `control` names the one setting in which it differs, if it is the old strategy tuned.
+        """
         if self.lineup.has_branch and track.role != "branch":
             raise ValueError(f"{track.title} is the original run. Change a branch, or close them.")
         if self.lineup.in_past:
@@ -194,10 +228,11 @@ class SessionModel:
         fair = self.lineup.mode == "game" and type(strategy) is type(
             self.lineup.tracks[0].engine.strategy
         )
-        for one in (track, self.lineup.tracks[0]) if fair and track.role == "plain" else (track,):
-            if one.result:
-                one.engine.waive_notes(one.result.snapshot.state.step + 1)
-            one.engine.use(strategy, remember=True)
+        tracks = (track, self.lineup.tracks[0]) if fair and track.role == "plain" else (track,)
+        undo = partial(_switch, {one: one.engine.strategy for one in tracks})
+        (redo := partial(_switch, dict.fromkeys(tracks, strategy)))()
+        name = f"the change of {'setting' if control else 'strategy'}"
+        self.did(Deed(name, undo, redo, control and (track.id, control)))
 
     def strategy_named(self, name: str) -> Strategy:
         return (
@@ -207,29 +242,18 @@ class SessionModel:
     def branch(self, origin: Track | None = None, strategy: Strategy | None = None) -> None:
         origin = origin or self.lineup.lead
         step = self.lineup.state(origin).step
-        self._add_branch(Track(origin.learner.branch(step, strategy=strategy), "branch"))
+        learner = origin.learner.branch(step, strategy=strategy)
+        self._open_as_deed(Track(learner, "branch", origin.origin or origin))
 
     def close_branch(self, track: Track) -> None:
-        lineup = self.lineup
         if track.role == "branch":
-            lineup.tracks = [other for other in lineup.tracks if other is not track]
-            actions = {one: len(one.engine.state.log.active) for one in lineup.tracks}
-            self.closed_branches.append(ClosedBranch(track, actions))
-            to_first = lineup.lead is track or lineup.mode == "game"
-            self.set_lead(lineup.tracks[0] if to_first else lineup.lead)
-            lineup.seek(None)
-            self.playing = False
-
-    @property
-    def can_reopen_branch(self) -> bool:
-        """Whether closing it was the last thing done, and so is what undo takes back."""
-        now = {one: len(one.engine.state.log.active) for one in self.lineup.tracks}
-        return any(closed.actions == now for closed in self.closed_branches[-1:])
+            self._close(track)
+            undo, redo = partial(self._open, track), partial(self._close, track)
+            self.did(Deed("the closing of the branch", undo, redo))
 
     def reopen_branch(self) -> None:
         if self.closed_branches:
-            self._add_branch(self.closed_branches[-1].track)
-            self.closed_branches.pop()
+            self._open_as_deed(self.closed_branches[-1])
 
     @property
     def past_branches(self) -> bool:
@@ -256,10 +280,25 @@ class SessionModel:
             self.branch(origin, strategy)
         self.require_present()
 
-    def _add_branch(self, track: Track) -> None:
+    def _open_as_deed(self, track: Track) -> None:
+        self._open(track)
+        undo, redo = partial(self._close, track), partial(self._open, track)
+        self.did(Deed("the opening of the branch", undo, redo))
+
+    def _close(self, track: Track) -> None:
+        lineup = self.lineup
+        lineup.tracks = [other for other in lineup.tracks if other is not track]
+        self.closed_branches.append(track)
+        to_first = lineup.lead is track or lineup.mode == "game"
+        self.set_lead(lineup.tracks[0] if to_first else lineup.lead)
+        lineup.seek(None)
+        self.playing = False
+
+    def _open(self, track: Track) -> None:
         if len(self.lineup.tracks) >= MOST_TRACKS:
             raise ValueError(f"At most {MOST_TRACKS} maps fit side by side. Close a branch first.")
         self.lineup.tracks = [*self.lineup.tracks, track]
+        self.closed_branches = [other for other in self.closed_branches if other is not track]
         self.set_lead(track)
         self.lineup.seek(None)
         self.playing = False
@@ -273,3 +312,10 @@ class SessionModel:
         if self._changer is not threading.current_thread():
             with self.changing("learner"):
                 self.note_strategies()
+
+
+def _switch(strategies: Mapping[Track, Strategy]) -> None:
+    for track, strategy in strategies.items():
+        if track.result:
+            track.engine.waive_notes(track.result.snapshot.state.step + 1)
+        track.engine.use(strategy, remember=True)

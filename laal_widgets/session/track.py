@@ -35,9 +35,13 @@ class Result(NamedTuple):
 
 
 class Track:
-    def __init__(self, learner: CoreLearner, role: Role = "plain") -> None:
+    def __init__(
+        self, learner: CoreLearner, role: Role = "plain", origin: "Track | None" = None
+    ) -> None:
         self.id = next(_ids)
         self.learner, self.engine, self.role = learner, engine_of(learner), role
+        self.origin = origin
+        """For a branch, the run that it came from, maybe by way of other branches."""
         self.result: Result | None = None
         """It may be a few answers behind."""
         self.seconds = 0.0

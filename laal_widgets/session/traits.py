@@ -16,8 +16,8 @@ from laal_widgets.session.scheduler import Scheduler
 from laal_widgets.session.simulation import can_simulate
 
 TWO_WAY = ("step", "layer", "selected", "selection", "playing")
-# `answers` comes first, so that an observer can raise a slider's maximum before `step` moves it.
-READ_ONLY = ("answers", "query", "busy")
+# The first two are set first, so that they can raise a slider's maximum before `step` moves it.
+READ_ONLY = ("answers", "steps", "query", "busy")
 # Small data is ready within this, and so appears whole. Larger data appears at once, and fills in.
 OPENING_SECONDS = 1.5
 
@@ -47,6 +47,7 @@ class SessionTraits(traitlets.HasTraits):
         read_only=True,
         help="The asked row, or None. After a change from Python, reading it waits for the result.",
     )
+    steps = traitlets.Any(0, read_only=True, help="The last step, for a slider's `max`.")
     answers = traitlets.Any(0, read_only=True, help="How many rows have an answer now.")
     busy = traitlets.Any(False, read_only=True, help="Whether a map is catching up.")
 
@@ -155,7 +156,7 @@ class SessionTraits(traitlets.HasTraits):
     def _publish(self) -> None:
         """Each value is read just before it is set, as an observer may have changed the state."""
         with self._publishing:
-            for name in (READ_ONLY[0], *TWO_WAY, *READ_ONLY[1:]):
+            for name in (*READ_ONLY[:2], *TWO_WAY, *READ_ONLY[2:]):
                 value = self._value(name)
                 self._from_state[name] = threading.current_thread(), value
                 try:
@@ -170,6 +171,8 @@ class SessionTraits(traitlets.HasTraits):
             match name:
                 case "step":
                     return session.lineup.step
+                case "steps":
+                    return session.lineup.last_step
                 case "answers":
                     return len(session.lineup.lead.engine.state.answers)
                 case "query":

@@ -67,6 +67,11 @@ def shared_out(state: State, queries: Iterator[Query], preferred: Bools) -> Iter
     yield from queries
 
 
+def hidden_rows(state: State) -> set[int]:
+    """The rows whose answers no view may show this person, who owes a second opinion on them."""
+    return set() if own_rows(state) is None else set(_second_opinions(state))
+
+
 def _second_opinions(state: State) -> Iterator[int]:
     """With an overlap of 0.1, every tenth row that a person answers goes to one colleague too."""
     me, overlap = state.task.annotator, state.task.overlap

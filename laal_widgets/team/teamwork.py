@@ -75,7 +75,7 @@ class Colleagues(Feature):
 
     def notices(self, state: State) -> list[str]:
         """Only colleagues and proofs need every kernel to have the same rows."""
-        matters = state.task.annotator or state.log.proofs
+        matters = state.task.annotator or state.log.proofs or state.aside
         return [OUTDATED] if state.is_outdated and matters else []
 
 

@@ -53,6 +53,7 @@ class SessionWidget(anywidget.AnyWidget):
     )
     playing = traitlets.Any().tag(sync=True)
     query = _SessionQuery(read_only=True)
+    steps = traitlets.Any(read_only=True).tag(sync=True)
     answers = traitlets.Any(read_only=True).tag(sync=True)
     busy = traitlets.Any(read_only=True).tag(sync=True)
 
@@ -89,7 +90,7 @@ class SessionWidget(anywidget.AnyWidget):
             chart=chart,
         )
         self._options = options._asdict()
-        for name in (*TWO_WAY, "answers", "busy"):
+        for name in (*TWO_WAY, "steps", "answers", "busy"):
             self._mirror({"name": name, "new": getattr(session, name)})
         super().__init__(layout=layout or {"width": "100%", "min_width": "0"})
         session.observe(self._mirror, [*TWO_WAY, *READ_ONLY])

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from laal_widgets.checking.checking import REASON
@@ -19,7 +20,7 @@ from laal_widgets.session.dealer import Question, likeliest
 from laal_widgets.strategies.protocol import Query
 from laal_widgets.strategies.standing import Standing, standing
 from laal_widgets.team.conflicts import NAMELESS
-from laal_widgets.team.sharing import SECOND_OPINION, awaits_opinion
+from laal_widgets.team.sharing import SECOND_OPINION, awaits_opinion, hidden_rows
 from laal_widgets.widgets.messages import Card, Entry, Item, Opinion
 
 Render = Callable[[int], Any]
@@ -62,6 +63,7 @@ class Cards:
     def __init__(self, dataset: Dataset, render: Render | None) -> None:
         self.dataset, self._render = dataset, render
         self._item = lru_cache(ITEMS_KEPT)(self._make_item)
+        self._hidden: tuple[State | None, set[int]] = None, set()
         self._line = lru_cache(ITEMS_KEPT)(self._make_line)
 
     def asked(self, question: Question, state: State, snapshot: Snapshot | None) -> Card:
@@ -70,17 +72,19 @@ class Cards:
             return self.blind(question.row, state)._replace(reason=reason, exact=True, blind=True)
         state = question.state or state
         if awaits_opinion(state, question.row):
-            unprompted = self.blind(question.row, state)._replace(answer=None, opinions=[])
-            return unprompted._replace(reason=SECOND_OPINION, exact=question.query is not None)
+            return self._unprompted(question.row, state)._replace(exact=question.query is not None)
         card = self.card(question.row, state, question.snapshot or snapshot)
         if question.query is None or question.snapshot is None:
             return card._replace(reason=STAND_IN, standing=None)
         return card._replace(reason=why(question.snapshot, question.query)[2], exact=True)
 
     def card(self, row: int, state: State, snapshot: Snapshot | None) -> Card:
+        if row in (hidden := self.hidden(state)):
+            return self._unprompted(row, state)
         space, colours = state.task.space, state.colours
         bare = self.dataset.is_bare
-        others = [] if bare else nearest_answered(space, state.rows, row, NEIGHBOURS_SHOWN)
+        known = state.rows[~np.isin(state.rows, [*hidden])] if hidden else state.rows
+        others = [] if bare else nearest_answered(space, known, row, NEIGHBOURS_SHOWN)
         return self.blind(row, state)._replace(
             standing=standing(snapshot.belief, row) if snapshot else None,
             likely=[colours[number] for number in likeliest(state, snapshot, row)],
@@ -110,11 +114,22 @@ class Cards:
         )
 
     def entry(self, row: int, state: State, snapshot: Snapshot | None) -> Entry:
+        if row in self.hidden(state):
+            return Entry(row, *self._line(row), None, None, by=state.answerers(row))
         answer, predicted = _answer(state, row), None
         if snapshot and snapshot.predicted[row] >= 0:
             predicted = snapshot.state.colours[snapshot.predicted[row]]
         classes = answer, predicted if answer is None else answer
         return Entry(row, *self._line(row), *classes, by=state.answerers(row))
+
+    def hidden(self, state: State) -> set[int]:
+        """The rows whose answers stay out of every list and card."""
+        if (last := self._hidden)[0] is not state:
+            last = self._hidden = state, hidden_rows(state)
+        return last[1]
+
+    def _unprompted(self, row: int, state: State) -> Card:
+        return self.blind(row, state)._replace(answer=None, opinions=[], reason=SECOND_OPINION)
 
     def _beside(self, row: int, other: Entry) -> Entry:
         """A table's row doesn't fit on a line, so say only how it differs from the card's."""

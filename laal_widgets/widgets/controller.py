@@ -77,9 +77,9 @@ class Controller:
             self._send_status()
 
     def _change(self, id: str, name: str, arguments: dict[str, Any]) -> None:
-        def act() -> None:
+        def act() -> object:
             with self._session.changing("page"):
-                CHANGES[name](self.context, **arguments)
+                return CHANGES[name](self.context, **arguments)
 
         self._changes_in_hand += 1
         try:

@@ -148,6 +148,8 @@ class TrackStatus(NamedTuple):
     id: int
     title: str
     role: Role
+    origin: int | None
+    """For a branch, the id of the run that it came from."""
     ink: Ink
     strategy: str | None
     """Its name in the menu. None for a tuned one."""
@@ -266,6 +268,8 @@ class Status(NamedTuple):
     notices: list[str]
     reading: str
     """What was read from the file, in a sentence."""
+    added: list[str]
+    """The files that were added to the job."""
     set_aside: int
     team: TeamStatus | None
     playground: PlaygroundStatus | None

@@ -72,7 +72,10 @@ class Portrait(NamedTuple):
         every = stills.map_stills(session, session.layer, "truth" not in parts[0].hidden)
         if any(one.part == "view" for one in parts):
             return every
-        return [still for one in parts for still in every[one.learner or 0 :][:1]]
+        # As in the page, a branch that leads takes the place of the run that it came from.
+        tracks, lead = session.lineup.tracks, session.lineup.lead
+        shown = (track for one in parts for track in tracks[one.learner or 0 :][:1])
+        return [every[tracks.index(lead if lead.origin is track else track)] for track in shown]
 
     def _charts(self) -> list[ChartSpec]:
         session = self.context.session

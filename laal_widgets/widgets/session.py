@@ -77,6 +77,11 @@ class Session(SessionTraits):
         """A learner for each map, branches included."""
         return [cast(Learner, track.learner) for track in self._session.lineup.tracks]
 
+    @property
+    def lead(self) -> Learner:
+        """The learner whose question is on the card. After an answer in the past, the branch."""
+        return cast(Learner, self._session.lineup.lead.learner)
+
     def tell(self, row: int, label: Any) -> None:
         """Answer a row as a click does: every learner gets it, and nothing waits for a model."""
         answer = {checked_row(row, self._session.task.space.n): plain_label(label)}

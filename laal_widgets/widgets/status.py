@@ -4,11 +4,12 @@ from numbers import Integral
 
 import numpy as np
 
-from laal_widgets.data.names import counted
+from laal_widgets.data.names import bare_name, counted
 from laal_widgets.figures import layers
 from laal_widgets.figures.charts import chart_titles, inks_of
 from laal_widgets.figures.palette import Ink
 from laal_widgets.learner.snapshot import Snapshot
+from laal_widgets.log import settings
 from laal_widgets.log.state import State
 from laal_widgets.session.dealer import Question
 from laal_widgets.session.model import SessionModel
@@ -38,7 +39,7 @@ def status(context: Context) -> m.Status:
     blind, present = bool(question and question.blind), lineup.lead.engine.state
     notes, learner = lineup.lead.engine.notes(present), lineup.told[0].learner
     flips = [note.before.get("flips") for note in notes[-RECENT_STEPS:]]
-    undoable, disputed = present.log.undoable(task.annotator), state.disputed
+    disputed = state.disputed
     first = lineup.tracks[0].engine
     notices = " ".join(first.opening_notices), *first.notices(), session.positions.failure
     selected = None
@@ -84,14 +85,16 @@ def status(context: Context) -> m.Status:
         stopped=bool(scheduler and scheduler.stopped),
         problem=scheduler.problem if scheduler else None,
         past_branches=session.past_branches,
-        can_undo=session.can_reopen_branch or (bool(undoable) and not lineup.in_past),
-        can_redo=bool(present.log.redoable(task.annotator)) and not lineup.in_past,
+        can_undo=session.can_undo,
+        can_redo=session.can_redo,
         closed_branch=bool(session.closed_branches),
         store=learner.store.name if learner.store else None,
-        file_stem=source.name.split(".")[0] if source else "answers",
+        file_stem=bare_name(source) if source else "answers",
         notices=[text for text in notices if text],
         reading=str(task.dataset.reading) if source else "",
-        set_aside=len(present.aside),
+        added=settings.added_names(present),
+        # With outdated data, these are a colleague's answers to rows that will come with the new.
+        set_aside=0 if present.is_outdated else len(present.aside),
         team=m.TeamStatus(task.annotator, len(disputed)) if present.team or disputed else None,
         playground=_playground(context.playground) if context.playground else None,
     )
@@ -152,6 +155,7 @@ def _track(
         id=track.id,
         title="You" if track.role == "player" else title,
         role=track.role,
+        origin=track.origin.id if track.origin else None,
         ink=ink,
         strategy=next(own, None) or name_of(strategy),
         locked=track.role == "player" or (lineup.has_branch and track.role != "branch"),

@@ -233,8 +233,12 @@ def test_the_notebook_that_debugs_a_rule_works_before_and_after_a_reload(lab):
         table = page.locator(".widget-html")
         expect(table).to_contain_text(f"{notebook.evaluate('len(s.selection)')} rows")
         expect(table.locator("tbody tr")).to_have_count(4)
+        before = table.inner_text()
+        readout.fill("2")
+        readout.press("Enter")
+        expect(table).not_to_have_text(before, use_inner_text=True)
         view.press("]")
-        expect(readout).to_have_text(str(step + 1))
+        expect(readout).to_have_text("3")
 
         ready_made = View(notebook.widget(2))
         ready_made.button("Notes").click()

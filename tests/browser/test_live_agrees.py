@@ -12,7 +12,6 @@ from laal_widgets.figures import layers
 from laal_widgets.strategies.protocol import margins
 from laal_widgets.widgets import maps, wire
 from laal_widgets.widgets.actions import CHANGES, JOBS, LOOKUPS
-from laal_widgets.widgets.base import Hub
 from laal_widgets.widgets.session import hub_of
 from laal_widgets.widgets.status import status
 
@@ -90,10 +89,8 @@ class Twins:
     def __init__(self, page, widget, path):
         widget.to_html(path, live=True)
         self.page, self.session = page, widget.session
-        self.context, self.state = (
-            Hub.of(widget.session).context,
-            hub_of(widget.session).context.session,
-        )
+        self.context = hub_of(widget.session).context
+        self.state = self.context.session
         page.evaluate(OPEN, payload_of(path))
         self.check()
 
@@ -120,6 +117,8 @@ class Twins:
             track.engine.note_all()
         shown, wanted = self.shown(), plain(status(self.context))
         found, drawing = shown["status"], maps.Maps(self.state)
+        while due := drawing.due():
+            drawing.keep(drawing.draw(due))
         assert_alike(only(found, OF_STATUS), only(wanted, OF_STATUS))
         for card in ("card", "selected"):
             assert only(found[card], OF_CARD) == only(wanted[card], OF_CARD)
@@ -238,7 +237,11 @@ def test_the_same_moves_and_a_link_repeats_them(twins):
     both.do("redo")
     both.do("set_mode", mode="race")
     both.do("simulate", 3)
-    both.do("tune", track=0, name="t", value=3, may_branch=False)
+    for name, value in (("t", 4), ("t", 3), ("sigma2", 0.5)):
+        both.do("tune", track=0, name=name, value=value, may_branch=False)
+    both.do("undo", 3)
+    both.do("redo", 2)
+    both.do("set_layer", layer="reach")
     both.do("select_rows", mask=base64.b64encode(b"\0\x07").decode())
     both.do("answer_selection", choice=0, may_branch=True)
     both.do("seek", step=6)
@@ -251,7 +254,7 @@ def test_the_same_moves_and_a_link_repeats_them(twins):
     both.do("seek_by", steps=-1)
 
     text = both.page.evaluate("link.text")
-    assert len(text) < 100
+    assert len(text) < 120
     both.page.evaluate("link.open('')")
     assert both.shown()["status"]["step"] == 5
     both.page.evaluate("text => link.open(text)", text)

@@ -229,3 +229,26 @@ def test_the_game_is_played_by_mouse_or_keyboard_and_inspecting_is_free(show):
     assert (len(you.history), len(rival.history)) == (2, 2)
     assert set(you.history.row).isdisjoint(rival.history.row)
     expect(view.menu().get_by_text("Branches")).to_have_count(0)
+
+
+def test_parts_follow_a_branch_and_any_of_them_can_close_it(show):
+    session = lw.Session(X, truth=Y, strategies=("laal", "random"), mode="race")
+    session.run(6)
+    chart = show(lw.Chart(session, "accuracy"))
+    session.step = 2
+    session.tell(0, 1)
+    chart.button("Close the branch").click()
+    expect(chart.root.locator(".lw-branch")).to_have_count(0)
+
+    card, own = chart.add(lw.Card(session)), chart.add(lw.Map(session))
+    session.step = 2
+    own.expect_answers(2)
+    card.press(str(1 - Y[card.read_card()]))
+    own.expect_answers(3)
+    expect(own.root.locator(".lw-branch")).to_contain_text("Answers go to a branch")
+    expect(own.root.locator(".lw-ring")).to_have_attribute("data-asked", str(card.asked_row()))
+    own.button("Show the run").click()
+    own.expect_answers(6)
+    card.button("Close the branch").click()
+    expect(chart.page.locator(".lw-branch")).to_have_count(0)
+    assert len(session.learners) == 2

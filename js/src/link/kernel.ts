@@ -32,7 +32,7 @@ export interface OwnPanel {
   show(host: HTMLElement): Promise<() => void>;
 }
 
-const TRAITS = ["step", "layer", "selected", "selection", "playing", "answers"];
+const TRAITS = ["step", "steps", "layer", "selected", "selection", "playing", "answers"];
 
 export function kernelLink(model: Model): Link {
   return {

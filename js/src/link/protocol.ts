@@ -72,6 +72,7 @@ export interface TrackStatus {
   id: number;
   title: string;
   role: "plain" | "player" | "branch";
+  origin: number | null;
   ink: Ink;
   strategy: string | null;
   locked: boolean;
@@ -228,6 +229,7 @@ export interface Status {
   file_stem: string;
   notices: Array<string>;
   reading: string;
+  added: Array<string>;
   set_aside: number;
   team: TeamStatus | null;
   playground: PlaygroundStatus | null;
@@ -461,6 +463,7 @@ export interface Listing {
   pages: number;
   entries: Array<Entry>;
   found: Uint8Array | null;
+  unanswered: number;
 }
 
 export interface Tallied {
@@ -592,14 +595,15 @@ export interface Changes {
   hold: { args: { row: number }; result: null };
   retract: { args: { row: number }; result: null };
   attach: { args: { answer: number; row: number }; result: null };
-  undo: { args: Record<string, never>; result: null };
-  redo: { args: Record<string, never>; result: null };
+  undo: { args: Record<string, never>; result: string | null };
+  redo: { args: Record<string, never>; result: string | null };
+  take_back: { args: { row: number | null }; result: null };
   add_class: { args: { name: string }; result: null };
   rename_class: { args: { id: number; name: string }; result: null };
   remove_class: { args: { id: number }; result: null };
   end_audit: { args: Record<string, never>; result: null };
   set_target: { args: { target: number | null; confidence: number }; result: null };
-  save: { args: { path: string }; result: null };
+  save: { args: { path: string }; result: string };
   hello: { args: Record<string, never>; result: null };
   resume: { args: Record<string, never>; result: null };
   seek: { args: { step: number | null }; result: null };
@@ -617,8 +621,9 @@ export interface Changes {
   reopen_branch: { args: Record<string, never>; result: null };
   cancel_layout: { args: Record<string, never>; result: null };
   change_setup: { args: { preset?: string | null; n?: number | null; noise?: number | null; oracle_noise?: number | null; seed?: number | null; racers?: number | null; game?: boolean | null; drawing?: Array<[number, number, number]> | null }; result: null };
-  settle: { args: { row: number; choice: number | string }; result: null };
+  settle: { args: { row: number; choice: number | string }; result: string | null };
   describe_class: { args: { id: number; text: string }; result: null };
+  remove_added: { args: { name: string }; result: string };
 }
 
 export interface Lookups {
@@ -649,5 +654,6 @@ export interface Lookups {
   next_wrong: { args: { track: number }; result: number };
   merge: { args: { path: string }; result: string };
   label_new: { args: { path: string }; result: Labelled };
+  preview_new: { args: { path: string }; result: string };
   add_new: { args: { path: string }; result: string };
 }

@@ -30,12 +30,13 @@ function level(share: number, levels: number): number {
 export class Painter {
   /** The least and the greatest value that a numeric layer has shown. */
   ends: number[] = [];
+  hasGaps = false;
 
-  /** `otherEnds` are those of the maps that share the legend. */
+  /** `others` have painted the maps that share the legend. */
   constructor(
     private readonly live: Live,
     private readonly result: Result,
-    private readonly otherEnds: number[] = [],
+    private readonly others: Painter[] = [],
   ) {}
 
   layer(name: string, run: Run): Picture {
@@ -179,7 +180,9 @@ export class Painter {
     const values = new Float64Array(this.result.graph.n).map((_, row) => value(row));
     const shown = values.filter(Number.isFinite).sort();
     this.ends = shown.length ? [shown[0], shown[shown.length - 1]] : [];
-    const ends = [...this.ends, ...this.otherEnds];
+    this.hasGaps = shown.length < values.length;
+    const all = [this, ...this.others];
+    const ends = all.flatMap((one) => one.ends);
     const [low, high] = [Math.min(...ends), Math.max(...ends)];
     const shades = this.shades((row) =>
       Number.isFinite(values[row])
@@ -189,7 +192,7 @@ export class Painter {
     const ramp = ends.length ? { low: format(low), high: format(high) } : null;
     return {
       shades,
-      legend: { ...legendOf(caption, "other", shown.length < values.length ? gap : ""), ramp },
+      legend: { ...legendOf(caption, "other", all.some((one) => one.hasGaps) ? gap : ""), ramp },
     };
   }
 

@@ -166,6 +166,7 @@ export class LiveLink implements Link {
       }
       case "skip":
         return moves.make("s", ...(args.row === session.query ? [] : [args.row]));
+      case "take_back":
       case "undo":
         return moves.make("u");
       case "redo":
@@ -255,7 +256,7 @@ export class LiveLink implements Link {
     this.moves.make("n", problem, playing ? 0 : methods.length);
     methods.slice(0, playing ? 1 : undefined).forEach((method, place) => {
       if (`${numbersOf(method)}` !== `${numbersOf(USUAL)}`)
-        this.moves.make("m", place + +playing, ...numbersOf(method));
+        this.moves.make("i", place + +playing, ...numbersOf(method));
     });
   }
 

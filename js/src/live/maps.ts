@@ -43,18 +43,19 @@ export class Maps {
       });
     };
     const shared = session.runs.length > 1 && NUMERIC.includes(layer) ? session.runs : [];
-    const ends = shared.flatMap((run) => {
+    const painters = shared.map((run) => {
       const painter = new Painter(live, session.result(run));
       painter.layer(layer, run);
-      return painter.ends;
+      return painter;
     });
+    const scale = painters.map(({ ends, hasGaps }) => [ends, hasGaps]);
     for (const run of session.runs) {
       const result = session.result(run);
       draw(
         run.id,
-        `${result.serial} ${layer} ${ends}`,
+        `${result.serial} ${layer} ${scale}`,
         result.step,
-        () => new Painter(live, result, ends).layer(layer, run),
+        () => new Painter(live, result, painters).layer(layer, run),
         result,
       );
     }

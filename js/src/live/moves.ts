@@ -6,6 +6,7 @@
  */
 
 import type { Live, Method } from "../link/protocol";
+import { History } from "./history";
 import { type Run, USUAL } from "./run";
 import { Session } from "./session";
 
@@ -50,6 +51,11 @@ const MOVES = {
   o: (s, row) => s.simulate(row === undefined ? row : rowOf(s, row)),
   /** Another method. */
   m: (s, place, ...method) => s.use(runAt(s, place), methodOf(s, method)),
+  /** The method that a new run starts with, which is nothing to undo. */
+  i: (s, place, ...method) => {
+    s.use(runAt(s, place), methodOf(s, method));
+    s.history = new History();
+  },
   /** Branch. */
   b: (s, place, ...method) =>
     s.branch(runAt(s, place), method.length ? methodOf(s, method) : undefined),
@@ -79,7 +85,7 @@ const MOVES = {
   v: (s, place) => {
     s.layer = s.live.blank.layers[below(s.live.blank.layers.length, place)].name;
   },
-} satisfies Record<string, (session: Session, ...numbers: number[]) => void>;
+} satisfies Record<string, (session: Session, ...numbers: number[]) => unknown>;
 
 type Letter = keyof typeof MOVES;
 const spelled = (letter: string, numbers: number[]) => letter + numbers.join("_");
@@ -107,18 +113,20 @@ export class Moves {
     }
   }
 
-  make(letter: Letter, ...numbers: number[]): void {
+  /** Returns what there is to tell the student, if anything. */
+  make(letter: Letter, ...numbers: number[]): unknown {
     const [seeking, runs] = [this.seeking(), this.session.runs];
-    const move: (session: Session, ...numbers: number[]) => void = MOVES[letter];
-    move(this.session, ...numbers);
+    const move: (session: Session, ...numbers: number[]) => unknown = MOVES[letter];
+    const said = move(this.session, ...numbers);
     if (letter === "g" || letter === "v") return; // `text` adds the last of each
     if (letter === "n") this.made = [];
     else this.made.push(...seeking);
     // A slider passes through many values, of which only the last counts.
-    const slid = letter === "m" && runs === this.session.runs && !this.session.hasBranch;
+    const slid = letter === "m" && runs === this.session.runs && this.session.history.joined;
     if (slid && this.made.at(-1)?.startsWith(`m${numbers[0]}_`)) this.made.pop();
     this.made.push(spelled(letter, numbers));
     this.viewed = this.session.inPast ? this.session.step : null;
+    return said;
   }
 
   /** Null if the run is too long for a link. */

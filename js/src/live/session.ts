@@ -1,9 +1,11 @@
 /** The learners side by side, and the moves that change them: laal_widgets/session, in small. */
 
 import type { Live, LiveProblem, LiveRun, Method, Replayed } from "../link/protocol";
+import { History } from "./history";
 import { type Result, Run, USUAL } from "./run";
 
 const MOST_MAPS = 4;
+const PAST = "The past can't be changed. Go to the last step, or branch from here.";
 
 export class Session {
   problem!: LiveProblem;
@@ -17,8 +19,8 @@ export class Session {
   selection: Uint32Array = new Uint32Array();
   playing = false;
   pace: number;
-  /** Undo reopens the last of these branches, if closing it was the last move. */
-  closed: { run: Run; after: string }[] = [];
+  closed: Run[] = [];
+  history = new History();
   private viewing: number | null = null;
 
   constructor(readonly live: Live) {
@@ -32,6 +34,7 @@ export class Session {
   start(problem: LiveProblem, runs: LiveRun[], mode: Live["mode"], lead = 0): void {
     [this.problem, this.mode, this.closed, this.selected] = [problem, mode, [], null];
     this.selection = new Uint32Array();
+    this.history = new History();
     this.runs = runs.map((run) => new Run(problem, run));
     this.setLead(this.runs[lead]);
     this.seek(null);
@@ -64,12 +67,12 @@ export class Session {
     return this.problem.oracle !== null && this.lead.role !== "player";
   }
 
-  get canReopen(): boolean {
-    return this.closed.at(-1)?.after === this.progress;
+  get canUndo(): boolean {
+    return !this.inPast && (this.lead.canUndo || this.history.canUndo);
   }
 
-  private get progress(): string {
-    return this.runs.map(({ id, size }) => `${id}:${size}`).join();
+  get canRedo(): boolean {
+    return !this.inPast && (this.lead.canRedo || this.history.canRedo);
   }
 
   /** Whether the next answer goes to every run that is told or, in the past, went there. */
@@ -136,13 +139,21 @@ export class Session {
     if (this.selected === row) this.selected = null;
   }
 
-  undo(): void {
-    if (this.canReopen) this.reopen();
-    else this.forEachTold((run) => run.undo());
+  /** Returns a sentence, unless the card shows what happened. */
+  undo(): string | null {
+    if (this.inPast) throw new Error(PAST);
+    if (!this.canUndo) return "There is nothing to undo.";
+    if (this.history.canUndo) return this.history.undo();
+    this.forEachTold((run) => run.undo());
+    return null;
   }
 
-  redo(): void {
+  redo(): string | null {
+    if (this.inPast) throw new Error(PAST);
+    if (!this.canRedo) return "There is nothing to redo.";
+    if (this.history.canRedo) return this.history.redo();
     this.forEachTold((run) => run.redo());
+    return null;
   }
 
   /** One answer from the simulated oracle: in a game, for the row that the person `picked`. */
@@ -177,30 +188,57 @@ export class Session {
       this.branch(run, method);
       return;
     }
+    const settings = ["graph", "t", "sigma2", "adapt"] as const;
+    const changed = settings.filter((name) => method[name] !== run.method[name]);
+    const isTuned = method.random === run.method.random && changed.length < 2;
+    const restorer = () => {
+      const methods = this.runs.map((one) => [one, one.method] as const);
+      return () => {
+        for (const [one, then] of methods) one.method = then;
+      };
+    };
+    const undo = restorer();
     run.method = method;
     // In a game both sides keep one classifier, or it would be no contest of the questions.
     if (this.mode === "game") this.runs[0].method = { ...method, random: USUAL.random };
+    const name = `the change of ${isTuned ? "setting" : "strategy"}`;
+    const control = isTuned ? `${run.id} ${changed}` : undefined;
+    this.history.add({ name, undo, redo: restorer(), control }, this.runs);
   }
 
   branch(origin: Run, method?: Method): void {
     const then = this.result(origin);
-    this.open(
-      new Run(this.problem, { role: "branch", method: method ?? then.method, acts: then.acts }),
-    );
+    const branch = new Run(this.problem, {
+      role: "branch",
+      method: method ?? then.method,
+      acts: then.acts,
+    });
+    this.openAsDeed(branch);
   }
 
   close(run: Run): void {
     if (run.role !== "branch") return;
-    this.runs = this.runs.filter((other) => other !== run);
-    this.closed.push({ run, after: this.progress });
-    this.setLead(this.lead === run ? this.runs[0] : this.lead);
-    this.seek(null);
+    this.shut(run);
+    const [undo, redo] = [() => this.open(run), () => this.shut(run)];
+    this.history.add({ name: "the closing of the branch", undo, redo }, [...this.runs, run]);
   }
 
   reopen(): void {
     const last = this.closed.at(-1);
-    if (last) this.open(last.run);
-    this.closed.pop();
+    if (last) this.openAsDeed(last);
+  }
+
+  private openAsDeed(run: Run): void {
+    this.open(run);
+    const [undo, redo] = [() => this.shut(run), () => this.open(run)];
+    this.history.add({ name: "the opening of the branch", undo, redo }, this.runs);
+  }
+
+  private shut(run: Run): void {
+    this.runs = this.runs.filter((other) => other !== run);
+    this.closed.push(run);
+    this.setLead(this.lead === run ? this.runs[0] : this.lead);
+    this.seek(null);
   }
 
   private open(branch: Run): void {
@@ -208,14 +246,13 @@ export class Session {
       throw new Error(`At most ${MOST_MAPS} maps fit side by side. Close a branch first.`);
     }
     this.runs = [...this.runs, branch];
+    this.closed = this.closed.filter((other) => other !== branch);
     this.setLead(branch);
     this.seek(null);
   }
 
   private forEachTold(change: (run: Run) => void): void {
-    if (this.inPast) {
-      throw new Error("The past can't be changed. Go to the last step, or branch from here.");
-    }
+    if (this.inPast) throw new Error(PAST);
     this.playing = false;
     this.told.forEach(change);
   }

@@ -60,7 +60,7 @@ export function inkOf(session: Session, run: Run): Ink {
 }
 
 export function statusOf(session: Session, notices: string[]): Status {
-  const { live, problem, lead, query, selected, inPast, canReopen } = session;
+  const { live, problem, lead, query, selected } = session;
   const [shown, { steps }] = [session.result(lead), lead];
   return {
     ...live.blank,
@@ -90,8 +90,8 @@ export function statusOf(session: Session, notices: string[]): Status {
     recent_flips: steps.slice(-RECENT_STEPS).flatMap(({ note }) => note?.flips ?? []),
     playing: session.playing,
     pace: session.pace,
-    can_undo: canReopen || (lead.canUndo && !inPast),
-    can_redo: lead.canRedo && !inPast,
+    can_undo: session.canUndo,
+    can_redo: session.canRedo,
     closed_branch: session.closed.length > 0,
     notices: [...notices, ...setAside(session)],
     playground: problem.playground,

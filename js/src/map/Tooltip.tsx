@@ -27,7 +27,13 @@ export function Tooltip({ track, row, at }: { track: TrackStatus; row: number; a
       <b>Row {count(row)}</b>
       {point?.entry.image && <Thumbnail entry={point.entry} />}
       {point && !point.entry.image && <span class="lw-muted">{point.entry.summary}</span>}
-      {point?.entry.predicted === null && <span>unreached: χ̂ = 0</span>}
+      {point?.entry.predicted === null && (
+        <span>
+          {point.standing !== "unreached" && point.entry.by
+            ? "awaits your second opinion"
+            : "unreached: χ̂ = 0"}
+        </span>
+      )}
       {point && point.entry.predicted !== null && (
         <>
           <span class="lw-line">

@@ -63,6 +63,7 @@ const REMARK_MILLISECONDS = 4000;
 const REPLACE_THE_CARD: (keyof Changes)[] = [
   "answer_selection",
   "undo",
+  "take_back",
   "redo",
   "seek",
   "seek_by",
@@ -189,7 +190,11 @@ export class Store {
       this.redraw();
     }
     return new Promise((resolve) =>
-      this.client.request(action, args, true, ({ error }) => {
+      this.client.request(action, args, true, ({ error, result }) => {
+        if (typeof result === "string") {
+          if (action === "undo" || action === "redo") this.remark(result);
+          else this.set({ note: result });
+        }
         if (replacesCard) this.desk.replacing--;
         settled(!error);
         this.set(error ? { error } : {});
@@ -274,9 +279,10 @@ export class Store {
 
   /** Undo an answer that was just given, and bring back what it was given to. */
   takeBack({ card, rows, chosen }: Subject, id: number): void {
-    if (card?.answer !== id) this.edit("undo", {}); // repeating a row's answer makes no step
     if (!card) this.selectRows(rows);
-    else if (chosen) this.change("select", { row: card.row });
+    // Repeating a row's answer makes no step.
+    if (card?.answer !== id) this.edit("take_back", { row: card?.row ?? null });
+    if (card && chosen) this.change("select", { row: card.row });
   }
 
   /** One answer from the simulated oracle: in a game, for the row that the person picked. */

@@ -110,14 +110,15 @@ export function Find() {
           </EntryLine>
         ))}
       </ul>
-      {listing?.found && listing.total > 0 && (
+      {listing?.found && listing.unanswered > 0 && (
         <p class="lw-line">
           <button
             type="button"
             class="lw-link"
             onClick={() => listing.found && store.selectRows(flaggedRows(listing.found))}
           >
-            Label all {count(listing.total)} at once…
+            Label all {count(listing.unanswered)}
+            {listing.unanswered < listing.total && " unanswered"} at once…
           </button>
         </p>
       )}

@@ -2,11 +2,15 @@ import { useState } from "preact/hooks";
 import { useDraft, useWidget } from "../state/hooks";
 import { save } from "./save";
 
+const reveal = (box: HTMLElement | null) => box?.scrollIntoView({ block: "nearest" });
+
 /** Another file's rows: label them by the answers so far, or make them part of the job. */
 export function NewRows() {
   const { store, status } = useWidget();
   const [path = "", setPath] = useDraft("new rows");
   const [busy, setBusy] = useState(false);
+
+  const [question, setQuestion] = useState<{ path: string; text: string } | null>(null);
 
   async function act(work: () => Promise<string | undefined>) {
     setBusy(true);
@@ -19,6 +23,17 @@ export function NewRows() {
     const file = await store.look("label_new", { path });
     if (file) save(file.contents, file.name);
     return file?.note;
+  }
+
+  async function ask() {
+    const text = await store.look("preview_new", { path });
+    if (text) setQuestion({ path, text });
+    return undefined;
+  }
+
+  function add() {
+    setQuestion(null);
+    return store.look("add_new", { path });
   }
 
   const disabled = busy || !path.trim();
@@ -43,16 +58,35 @@ export function NewRows() {
           Label
         </button>
         {status.store && status.reading && (
-          <button
-            type="button"
-            class="lw-button"
-            disabled={disabled}
-            onClick={() => act(() => store.look("add_new", { path }))}
-          >
+          <button type="button" class="lw-button" disabled={disabled} onClick={() => act(ask)}>
             Add to the job
           </button>
         )}
       </form>
+      {question?.path === path && (
+        <div class="lw-confirm" ref={reveal}>
+          <p role="status">{question.text}</p>
+          <button type="button" class="lw-button lw-primary" onClick={() => act(add)}>
+            Add them
+          </button>{" "}
+          <button type="button" class="lw-button" onClick={() => setQuestion(null)}>
+            Cancel
+          </button>
+        </div>
+      )}
+      {status.added.map((name) => (
+        <p key={name} class="lw-line lw-hint">
+          <span class="lw-name">Added: {name}</span>
+          <button
+            type="button"
+            class="lw-link"
+            aria-label={`Remove ${name} from the job`}
+            onClick={() => store.edit("remove_added", { name })}
+          >
+            remove
+          </button>
+        </p>
+      ))}
     </div>
   );
 }

@@ -6,7 +6,7 @@
 import { lettersType, offered, offersTruth } from "../card/ClassPicker";
 import { type Point, rowTowards } from "../map/geometry";
 import type { Widget } from "../state/hooks";
-import { inGame } from "../state/status";
+import { inGame, inPast } from "../state/status";
 import { stepForward, togglePlay } from "../timeline/Timeline";
 import { nextWrong } from "../tools/Inspect";
 import { FIELDS } from "./focus";
@@ -26,6 +26,7 @@ const PLACES: Record<string, string> = {
   Minus: "-",
 };
 
+const PAST = "The past can't be changed. Go back to the present first.";
 const NO_CARD = "Not recorded: no card is on screen here.";
 
 /** Returns false if it can't be done now. */
@@ -47,8 +48,8 @@ const VIEWING: Record<string, Command> = {
 // The status lags behind the keys, so the kernel decides whether there is anything to undo.
 const EDITING: Record<string, Command> = {
   s: ({ store, root }, at) => (showsRow(root) ? store.typing.skip(at) : store.remark(NO_CARD)),
-  u: ({ store }) => store.undo(),
-  r: ({ store }) => store.edit("redo", {}),
+  u: ({ store, status }) => (inPast(status) ? store.remark(PAST) : store.undo()),
+  r: ({ store, status }) => (inPast(status) ? store.remark(PAST) : store.edit("redo", {})),
   w: nextWrong,
   "/": (widget) =>
     focusTypeahead(widget) || (showsRow(widget.root) && widget.setUi({ typing: true })),

@@ -186,7 +186,10 @@ export class Typing {
   /** The digits began a name: take back their answers, and return to the first one's row. */
   private reclaim({ text, subject, given }: Burst, rest: string): void {
     for (const one of given.toReversed()) this.store.takeBack(one.subject, one.id);
-    this.become({ kind: "naming", text: text + rest, subject, after: null });
+    // An answer in the past has opened a branch, and the name is for the row there.
+    const branched = subject && subject.step !== null && given.length > 0;
+    const now = branched ? { ...subject, step: null, version: subject.version + 1 } : subject;
+    this.become({ kind: "naming", text: text + rest, subject: now, after: null });
   }
 
   private give(choice: Choice, subject: Subject | null, at: number): boolean {

@@ -89,7 +89,7 @@ export class Kernel {
   }
 
   private note({ action, args }: Request): void {
-    if (action === "undo") this.sent.pop();
+    if (action === "undo" || action === "take_back") this.sent.pop();
     if (action === "skip") this.sent.push(`${args.row} null`);
     if (action !== "answer") return;
     const [[row, choice]] = args.answers;
@@ -113,7 +113,7 @@ export class Kernel {
     if (action === "skip") this.record([args.row], null);
     if (action === "answer" || action === "skip") this.held = args.shown_next ?? null;
     if (action === "hold") this.held = args.row;
-    if (action === "undo") this.held = this.log.pop()?.rows[0] ?? null;
+    if (action === "undo" || action === "take_back") this.held = this.log.pop()?.rows[0] ?? null;
     if (action === "select_rows") this.selection = unpackMask(args.mask);
     if (action === "answer_selection") {
       this.record([...this.selection], args.choice);

@@ -17,7 +17,7 @@ export function BranchBar() {
   const isShown = lead.role === "branch";
   const branch = isShown ? lead : status.tracks.findLast(({ role }) => role === "branch");
   if (!branch || status.replay) return null;
-  const other = isShown ? status.tracks[0].id : branch.id;
+  const other = isShown ? (branch.origin ?? status.tracks[0].id) : branch.id;
   return (
     <p class="lw-line lw-branch">
       <span class="lw-grow lw-name">

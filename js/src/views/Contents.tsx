@@ -47,7 +47,7 @@ function Part() {
   );
   // Answers go to a branch that leads, so it takes the place of the run that it came from.
   const lead = leadOf(status);
-  const track = lead.role === "branch" && own === status.tracks[0] ? lead : own;
+  const track = own && lead.origin === own.id ? lead : own;
   if (!track) return <p class="lw-idle">This learner's branch has been closed.</p>;
   switch (part) {
     case "map":

@@ -17,7 +17,7 @@ export function Corner() {
   const { store, root, ui, setUi } = useWidget();
   function toggleFullScreen() {
     const done = root.matches(":fullscreen") ? document.exitFullscreen() : root.requestFullscreen();
-    done.catch(() => store.set({ note: "This host allows no full screen. Pass height= instead." }));
+    done.catch(() => store.set({ note: "This host allows no full screen." }));
     root.focus({ preventScroll: true });
   }
   return (

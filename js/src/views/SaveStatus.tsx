@@ -13,11 +13,7 @@ export function SaveStatus() {
   if (path !== null) {
     const save = async (event: Event) => {
       event.preventDefault();
-      if (!(await store.edit("save", { path }))) return;
-      store.set({
-        note: `Saved. To resume another day, add store=${JSON.stringify(path)} to the cell.`,
-      });
-      setPath(null);
+      if (await store.edit("save", { path })) setPath(null);
     };
     return (
       <form class="lw-save" onSubmit={save}>

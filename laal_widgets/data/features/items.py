@@ -75,6 +75,7 @@ def image_block(name: Hashable, images: PathImages, embedder: Embedder) -> Block
         )
     if not readable.all():
         note += f"; {warn(images, readable)} unreadable, imputed with the median"
+        images.readable = readable
         pixels[~readable] = np.median(pixels[readable], axis=0)
 
     def again(files: PathImages) -> Floats:

@@ -19,8 +19,8 @@ def _by_name(*actions: Action) -> dict[str, Action]:
     return {action.__name__: action for action in actions}
 
 
-CHANGES = _by_name(*labelling.CHANGES, *steering.CHANGES, *teamwork.CHANGES)
-"""Done at once and in order. Their reply carries the new status."""
+CHANGES = _by_name(*labelling.CHANGES, *steering.CHANGES, *teamwork.CHANGES, *new_rows.CHANGES)
+"""Done at once and in order. Their reply carries the new status, and maybe a sentence to show."""
 LOOKUPS = _by_name(*reviewing.LOOKUPS, *steering.LOOKUPS, *teamwork.LOOKUPS)
 """Answered at once, from the newest snapshot."""
 JOBS = _by_name(*labelling.JOBS, *reviewing.JOBS, *explaining.JOBS, *teamwork.JOBS, *new_rows.JOBS)

@@ -156,6 +156,8 @@ def trial(context: Context, track: int, name: str, value: float) -> Picture:
 
 def inspect(context: Context, track: int, row: int) -> Inspection:
     snapshot = context.drawn(track)
+    if row in context.cards.hidden(snapshot.state):
+        raise ValueError("This row can be inspected once you have given your own answer to it.")
     belief, offers, colours = snapshot.belief, snapshot.offers, snapshot.state.colours
     weights, order, truth = snapshot.graph, layers.ranking(snapshot), snapshot.state.truth
     span = slice(*weights.indptr[row : row + 2])

@@ -1,15 +1,19 @@
 """Actions that add to the log."""
 
+from functools import partial
 from typing import cast
 
 from laal_widgets.api import Learner
-from laal_widgets.checking.checking import aim, checked_goal
+from laal_widgets.checking.attempts import Goal, checked_share, goal_in
+from laal_widgets.checking.checking import aim_by_hand
+from laal_widgets.data.names import typed_path
 from laal_widgets.learner.learner import retraction
 from laal_widgets.log.events import Event
 from laal_widgets.log.labels import Label
 from laal_widgets.session import simulation
+from laal_widgets.session.history import Deed
 from laal_widgets.session.worker import raise_if_dropped
-from laal_widgets.team.teamwork import Colleagues
+from laal_widgets.team.teamwork import OUTDATED, Colleagues
 from laal_widgets.widgets.cards import class_names
 from laal_widgets.widgets.context import Context
 
@@ -105,15 +109,29 @@ def retract(context: Context, row: int) -> None:
 
 def attach(context: Context, answer: int, row: int) -> None:
     """Give a row one of the answers that are set aside."""
+    if context.session.lineup.state().is_outdated:
+        raise ValueError(OUTDATED)
     context.session.for_each(lambda learner: learner.attach(answer, row))
 
 
-def undo(context: Context) -> None:
-    context.session.undo()
+def undo(context: Context) -> str | None:
+    return context.session.undo()
 
 
-def redo(context: Context) -> None:
-    context.session.for_each(lambda learner: learner.redo())
+def redo(context: Context) -> str | None:
+    return context.session.redo()
+
+
+def take_back(context: Context, row: int | None) -> None:
+    """Undo the last action only if it answered this row, or with None the selection's rows.
+
+    A number key that proves to begin a name may have failed, or repeated the row's answer.
+    """
+    session = context.session
+    last = session.lineup.lead.engine.state.log.undoable(session.task.annotator)
+    rows = set(session.selection) if row is None else {row}
+    if last and last.kind == "answer" and rows.issuperset(last.rows):
+        session.undo_event()
 
 
 def add_class(context: Context, name: str) -> None:
@@ -136,15 +154,22 @@ def end_audit(context: Context) -> None:
 
 
 def set_target(context: Context, target: float | None, confidence: float) -> None:
-    learner = _the_only_learner(context, "A target is for")
-    if target is None:
-        learner.target = None
-    else:
-        aim(context.session.lineup.lead.engine.journal, *checked_goal(target, confidence))
+    _the_only_learner(context, "A target is for")
+    journal, goal = context.session.lineup.lead.engine.journal, None
+    if target is not None:
+        goal = Goal(
+            checked_share("The target", target, may_be_all=True),
+            checked_share("The confidence", confidence, may_be_all=False),
+        )
+    if goal != (old := goal_in(journal.state)):
+        aim_by_hand(journal, goal)
+        undo, redo = (partial(aim_by_hand, journal, one) for one in (old, goal))
+        context.session.did(Deed("the change of target", undo, redo))
 
 
-def save(context: Context, path: str) -> None:
-    context.session.lineup.told[0].learner.save(path)
+def save(context: Context, path: str) -> str:
+    context.session.lineup.told[0].learner.save(file := typed_path(path))
+    return f"Saved. To resume another day, add store={str(file)!r} to the cell."
 
 
 def start_audit(context: Context, size: int) -> None:
@@ -169,10 +194,12 @@ def _the_only_learner(context: Context, who: str = "An audit judges") -> Learner
     return cast(Learner, context.session.lineup.lead.learner)
 
 
-MOVING_ON = frozenset({"answer", "answer_selection", "skip", "retract", "settle", "undo", "redo"})
+MOVING_ON = frozenset(
+    {"answer", "answer_selection", "skip", "retract", "settle", "undo", "redo", "take_back"}
+)
 """After these a person expects the next card at once."""
 CHANGES = (
-    *(answer, answer_selection, skip, hold, retract, attach, undo, redo),
+    *(answer, answer_selection, skip, hold, retract, attach, undo, redo, take_back),
     *(add_class, rename_class, remove_class, end_audit, set_target, save),
 )
 JOBS = (start_audit, simulate)

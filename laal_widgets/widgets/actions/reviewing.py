@@ -10,6 +10,7 @@ from laal_widgets.checking.audit import suggested_size
 from laal_widgets.export.exporting import file_of, newest_labels
 from laal_widgets.figures.palette import Theme
 from laal_widgets.learner.review import doubtful_answers
+from laal_widgets.log.state import State
 from laal_widgets.session.dealer import Question
 from laal_widgets.strategies.protocol import agreement, margins
 from laal_widgets.strategies.standing import Standing, standing
@@ -35,6 +36,7 @@ class Listing(NamedTuple):
     entries: list[Entry]
     found: Bytes | None = None
     """A flag for each row of the data."""
+    unanswered: int = 0
 
 
 class Tallied(NamedTuple):
@@ -91,14 +93,15 @@ def find(context: Context, page: int, text: str, only: int | None) -> Listing:
     """Rows that contain `text` and have the class `only`, the unanswered ones first."""
     found = _matching(context, text, only)
     rows = np.flatnonzero(found)
-    rows = rows[np.argsort(np.isin(rows, context.newest()[0].rows), kind="stable")]
-    return _page(context, rows.tolist(), page)._replace(found=found.astype(np.uint8))
+    is_taken = np.isin(rows, _taken(context.newest()[0]))
+    listing = _page(context, rows[np.argsort(is_taken, kind="stable")].tolist(), page)
+    return listing._replace(found=found.astype(np.uint8), unanswered=int((~is_taken).sum()))
 
 
 def selection(context: Context) -> SelectionPreview:
     """What labelling the selection would do: how many rows, of what, and a spread of them."""
     state, snapshot = context.newest()
-    rows = np.setdiff1d(np.array(context.session.selection, dtype=int), state.rows)
+    rows = np.setdiff1d(np.array(context.session.selection, dtype=int), _taken(state))
     sample = np.random.default_rng(0).permutation(rows)[:PREVIEW].tolist()
     predicted = []
     if snapshot:
@@ -160,10 +163,16 @@ def download(
     return file_of(engine, newest_labels(engine), "html" if kind == "report" else kind)
 
 
+def _taken(state: State) -> list[int]:
+    """The rows that a label for a whole selection leaves alone."""
+    return [*state.answers, *state.disputed]
+
+
 def _matching(context: Context, text: str, only: int | None) -> Bools:
     state, snapshot = context.newest()
     found = np.full(state.task.space.n, not text.strip())
     found[state.task.dataset.search(text)] = True
+    found[[*context.cards.hidden(state)]] = False
     if only is None:
         return found
     ids = np.full(len(found), -1)

@@ -83,7 +83,9 @@ def set_strategy(context: Context, track: int, name: str, may_branch: bool) -> N
 def tune(context: Context, track: int, name: str, value: float, may_branch: bool) -> None:
     """Move one of the strategy's controls. For a choice, `value` is an option's place."""
     session = context.session
-    session.use(session.lineup.track(track), with_control(context, track, name, value), may_branch)
+    session.use(
+        session.lineup.track(track), with_control(context, track, name, value), may_branch, name
+    )
     session.note_strategies()
 
 

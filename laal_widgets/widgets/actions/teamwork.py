@@ -2,11 +2,14 @@
 
 from typing import NamedTuple
 
+from laal_widgets.data.names import typed_path
+from laal_widgets.session.history import Deed
 from laal_widgets.team import merging
 from laal_widgets.team.agreement import compare
+from laal_widgets.team.conflicts import NAMELESS
 from laal_widgets.widgets.actions.labelling import ClassChoice, label_of, settle_rows
 from laal_widgets.widgets.actions.reviewing import PAGE
-from laal_widgets.widgets.cards import opinions
+from laal_widgets.widgets.cards import class_names, opinions
 from laal_widgets.widgets.context import Context
 from laal_widgets.widgets.messages import Entry, Opinion
 
@@ -59,13 +62,20 @@ def team(context: Context) -> TeamReport:
     )
 
 
-def settle(context: Context, row: int, choice: ClassChoice) -> None:
-    """Nothing happens if a colleague has settled it meanwhile."""
+def settle(context: Context, row: int, choice: ClassChoice) -> str | None:
+    """If a colleague has settled it meanwhile, that stands, and the person is told."""
     label = label_of(context, choice)
     context.session.require_present()
     context.session.lineup.lead.engine.journal.catch_up()
-    if row in context.session.lineup.state().disputed:
+    state = context.session.lineup.state()
+    if row in state.disputed:
         settle_rows(context, {row: label})
+        return None
+    if (answer := state.answers.get(row)) is None:
+        return f"Your choice wasn't recorded: the answers to row {row:,} have just been taken back."
+    name, who = class_names(state.classes)[answer.number], state.annotator_of(answer) or NAMELESS
+    fate = "." if answer.number == state.number(label) else ", so your choice wasn't recorded."
+    return f"Row {row:,} has just been settled as “{name}” by {who}{fate}"
 
 
 def describe_class(context: Context, id: int, text: str) -> None:
@@ -78,9 +88,12 @@ def merge(context: Context, path: str) -> str:
     session = context.session
     with session.changing("page"):
         session.require_present()
+        before = len(session.lineup.lead.engine.journal.newest().log.events)
         outcomes = [
-            merging.merge(track.engine.journal, path.strip()) for track in session.lineup.told
+            merging.merge(track.engine.journal, typed_path(path)) for track in session.lineup.told
         ]
+        if len(session.lineup.lead.engine.state.log.events) > before:
+            session.did(Deed("a merge"))
     return str(outcomes[0])
 
 
