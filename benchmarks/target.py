@@ -22,8 +22,8 @@ import laal_widgets as lw
 from benchmarks.calibration import calibration_error
 from laal_widgets.arrays import Bools, Ints
 from laal_widgets.checking.evidence import evidence_of
-from laal_widgets.checking.report import report_of
 from laal_widgets.export.exporting import newest_labels
+from laal_widgets.export.report import report_of
 from laal_widgets.learner.learner import engine_of
 from laal_widgets.proof.betting import allowed_errors
 from laal_widgets.strategies.protocol import margins
@@ -108,6 +108,7 @@ def proven(job: Job, strategy: Any, seed: int) -> dict[str, Any]:
     result |= {"checks": evidence.certificate.checked, "attempts": evidence.attempts}
     report = report_of(snapshot)
     assert report is not None
+    assert report.shares is not None
     shares, n = report.shares, len(job.truth)
     true = np.bincount(job.truth)[shares["class"].to_numpy(int)] / n
     return result | {

@@ -20,15 +20,18 @@ from laal_widgets.learner.learner import DataChangedWarning, notices_are_shown
 from laal_widgets.learner.readable import ReadableRows
 from laal_widgets.log import settings
 from laal_widgets.log.task import Task
+from laal_widgets.seeking import seeking
+from laal_widgets.seeking.seeking import LikeliestFirst, Seeking
+from laal_widgets.shares.apportioning import Apportioning, MissedClasses
 from laal_widgets.strategies.registry import StrategyLike, resolve
 from laal_widgets.team import copies, importing
 from laal_widgets.team.teamwork import Colleagues, Teamwork, checked_name, checked_overlap
 
 # Their hooks are called in this order.
-FEATURES = (AddedRows, ReadableRows, Checks, Colleagues)
+FEATURES = (LikeliestFirst, AddedRows, ReadableRows, Checks, MissedClasses, Colleagues)
 
 
-class Learner(Checking, Teamwork, Exporting):
+class Learner(Checking, Seeking, Apportioning, Teamwork, Exporting):
     """Ask which row to label, tell it the label, and get a label for every other row.
 
     Args:
@@ -47,6 +50,8 @@ class Learner(Checking, Teamwork, Exporting):
         target: The share of all rows whose label must be right. `ask` then mixes in blind checks,
             and returns None once `certificate` proves it. The store keeps it.
         confidence: How sure that proof must be: 0.95, unless the store has another.
+        seek: The class to find. Its likeliest rows are asked first, and `target` is the share of
+            that class which must be among the answers. The store keeps it.
         add: Later rows to join below the data: one input, or a list of files. The store remembers
             files. Rows that are unlike all before them are asked first.
         annotator: Who answers. People who share a store get different questions.
@@ -70,6 +75,7 @@ class Learner(Checking, Teamwork, Exporting):
         id: Any = None,
         target: float | None = None,
         confidence: float | None = None,
+        seek: Any = None,
         add: Any = None,
         annotator: str | None = None,
         overlap: float = 0.1,
@@ -81,6 +87,7 @@ class Learner(Checking, Teamwork, Exporting):
         metric: Metric | None = None,
     ) -> None:
         method, goal = resolve(strategy), checking.checked_goal(target, confidence)
+        sought = None if seek is None else seeking.checked_class(seek)
         require_count("seed", seed, least=0)
         person, shared = checked_name(annotator), checked_overlap(overlap)
         reserved = [name for name in (labels, truth) if given.is_column_name(name)]
@@ -118,6 +125,7 @@ class Learner(Checking, Teamwork, Exporting):
         if classes is None and (brought := known or in_file):
             given.warn_of_spellings([*brought.values, *typed.values()], journal.state.classes)
         notices += copies.notices(journal)
+        notices.append(seeking.seek_on_opening(journal, sought))
         notices.append(checking.aim_on_opening(journal, *goal))
         checking.warn_if_out_of_reach(journal.state)
         if change:

@@ -24,6 +24,7 @@ from laal_widgets.data.names import bare_name, loose, resolve
 from laal_widgets.data.read.opening import open_table
 from laal_widgets.data.read.source import Source
 from laal_widgets.demo import lessons
+from laal_widgets.seeking.seeking import checked_class
 from laal_widgets.team.teamwork import checked_name
 
 CELL_COLUMNS = 100
@@ -51,6 +52,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
                 options.embed,
                 options.annotator,
                 options.target,
+                options.seek,
             )
     except (ValueError, TypeError, OSError, ImportError) as error:
         sys.stderr.write(f"laal-widgets: {error}\n")
@@ -91,6 +93,11 @@ def _parser() -> argparse.ArgumentParser:
         metavar="SHARE",
         type=_share,
         help="stop asking once this share of the labels is proven right, as in 0.95 or 95%%",
+    )
+    label.add_argument(
+        "--seek",
+        metavar="CLASS",
+        help="find the rows of this class; --target is then the share of them to find",
     )
     features = label.add_mutually_exclusive_group()
     features.add_argument(
@@ -152,6 +159,7 @@ def _write_labelling_notebook(
     embed: str | bool | None,
     annotator: str | None,
     target: float | None,
+    seek: str | None,
 ) -> Path:
     annotator = checked_name(annotator)
     file = Path(os.path.abspath(file))  # noqa: PTH100 - resolve() would follow a link elsewhere
@@ -166,12 +174,16 @@ def _write_labelling_notebook(
         keywords["embed"] = model
     if target is not None:
         keywords["target"] = target
+    if seek is not None:
+        keywords["seek"] = checked_class(seek)
     if _create(notebook, _labelling_notebook(file.name, name, keywords).encode()):
         _say(f"Wrote {notebook}\nAnswers will be kept in {name}.laal, beside it.")
     else:
         _say(f"{notebook} exists already, so it is used as it is. Delete it to get a new one.")
         if target is not None:
             _say("--target has not changed it. Use the widget's Target tab.")
+        if seek is not None:
+            _say(f"--seek has not changed it. Add seek={seek!r} to its first cell.")
     return notebook
 
 

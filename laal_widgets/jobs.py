@@ -1,4 +1,4 @@
-"""The commands that work on a labelled job without opening it: `apply`, `add` and `merge`."""
+"""The commands that work on a labelled job without opening it."""
 
 import argparse
 import ast
@@ -20,10 +20,11 @@ from laal_widgets.learner.added import urgent_rows
 from laal_widgets.learner.learner import DataChangedWarning, engine_of
 from laal_widgets.log import settings
 from laal_widgets.log.database import is_store
+from laal_widgets.shares.table import COLUMNS
 from laal_widgets.strategies.registry import from_description, title_of
 from laal_widgets.team import merging
 
-COMMANDS = ("apply", "add", "merge")
+COMMANDS = ("apply", "add", "merge", "shares")
 # Those of a notebook's keywords that bear on the labels.
 KEYWORDS = (
     *("text", "id", "images", "columns", "features", "embed", "metric"),
@@ -32,12 +33,13 @@ KEYWORDS = (
 
 
 def add_commands(commands: Any) -> None:
-    def command(name: str, summary: str, other: str, meaning: str) -> argparse.ArgumentParser:
+    def command(name: str, summary: str, *other: str) -> argparse.ArgumentParser:
         added: argparse.ArgumentParser = commands.add_parser(
             name, help=summary, description=summary
         )
         added.add_argument("file", metavar="DATA", type=Path, help="the file that was labelled")
-        added.add_argument("other", metavar=other, type=Path, help=meaning)
+        if other:
+            added.add_argument("other", metavar=other[0], type=Path, help=other[1])
         added.add_argument("--store", type=Path, help="default: the one beside DATA")
         return added
 
@@ -52,11 +54,17 @@ def add_commands(commands: Any) -> None:
     )
     command("add", "Add new rows to a job. The unfamiliar ones will be asked first.", *new)
     command("merge", "Take in a colleague's copy of a job's store.", "COPY", "it is only read")
+    shares = command("shares", "Print each class's share of a job's rows, with its interval.")
+    shares.add_argument("--by", metavar="COLUMN", help="give the shares of each of its groups")
+    shares.add_argument(
+        "--out", metavar="FILE", type=Path, help="the report (.html), or with the labels (.xlsx)"
+    )
 
 
 def run(options: argparse.Namespace) -> Iterator[str]:
     """Yields what to tell the person."""
-    file, other = options.file.expanduser().absolute(), options.other.expanduser()
+    file = options.file.expanduser().absolute()
+    other = getattr(options, "other", file).expanduser()
     for missing in (path for path in (file, other) if not path.exists()):
         raise ValueError(f"There is no file {missing}.")
     store = options.store.expanduser() if options.store else _store_of(file)
@@ -69,6 +77,8 @@ def run(options: argparse.Namespace) -> Iterator[str]:
         warnings.simplefilter("always", UserWarning)
         if options.command == "apply":
             yield from _apply(file, store, other, options.out.expanduser())
+        elif options.command == "shares":
+            yield from _shares(_reopened(file, store), options.by, options.out)
         elif options.command == "add":
             warnings.simplefilter("ignore", DataChangedWarning)
             yield from _add(file, store, other)
@@ -88,6 +98,20 @@ def _apply(file: Path, store: Path, new: Path, out: Path) -> Iterator[str]:
     counts = ", ".join(f"{count:,} {source}" for source, count in sources.most_common())
     method = f"{title_of(learner.strategy)} and {counted(answers, 'answer')}"
     yield f"Wrote {out}: {counted(len(labelled), 'row')} ({counts}), by {method}."
+
+
+def _shares(learner: Learner, by: str | None, out: Path | None) -> Iterator[str]:
+    table = learner.shares(by)
+    if table.empty:
+        raise ValueError("This job has no classes yet, so there are no shares.")
+    yield table.to_string(index=False, na_rep="", formatters=dict.fromkeys(COLUMNS[1:], _percent))
+    if out:
+        learner.export(out, by=by)
+        yield f"Wrote {out}."
+
+
+def _percent(share: float) -> str:
+    return f"{100 * share:.1f} %"
 
 
 def _add(file: Path, store: Path, new: Path) -> Iterator[str]:

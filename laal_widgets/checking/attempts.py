@@ -85,6 +85,11 @@ class Attempt:
         """The classes that had been merged into others by then."""
         return list(self.event.proof.get("merged", ()))
 
+    @property
+    def sought(self) -> list[ClassId]:
+        """The `sought_ids` at the time. Empty in an attempt to prove the labels right."""
+        return list(self.event.proof.get("sought", ()))
+
     @cached_property
     def weights(self) -> Floats:
         return np.asarray(WEIGHTS[self.grades])
@@ -113,7 +118,13 @@ def freezing(snapshot: Snapshot, number: int, grades: Ints, errors: float) -> Ev
         "answers": len(state.answers),
         "errors": errors,
     }
+    proof |= {"sought": ids} if (ids := sought_ids(state)) else {}
     return Event("proof", classes=(*state.classes,), ids=(*state.table.ids,), proof=proof | frozen)
+
+
+def sought_ids(state: State) -> list[ClassId]:
+    """Of the class that is sought, and of all that were merged into it."""
+    return sorted(id for id, number in state.table.numbers.items() if number == state.sought)
 
 
 def thawed(event: Event, task: Task) -> Attempt:

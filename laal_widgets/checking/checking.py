@@ -13,9 +13,11 @@ from laal_widgets.arrays import Ints
 from laal_widgets.checking import due
 from laal_widgets.checking.attempts import DEFAULT_CONFIDENCE, Goal, checked_share, goal_in
 from laal_widgets.checking.audit import Audit, assess, draw_sample, suggested_size
+from laal_widgets.checking.estimate import Estimate
 from laal_widgets.checking.evidence import Certificate, Evidence, evidence_of
-from laal_widgets.checking.forecast import Estimate, Forecast, may_attempt
+from laal_widgets.checking.forecast import Forecast, may_attempt
 from laal_widgets.checking.probabilities import probabilities
+from laal_widgets.checking.recall import RecallForecast
 from laal_widgets.checking.trial import NO_ANSWER
 from laal_widgets.checks import require_count
 from laal_widgets.data.names import counted
@@ -30,6 +32,7 @@ from laal_widgets.proof.betting import allowed_errors
 from laal_widgets.strategies.protocol import Query, best_classes
 
 REASON = "It was drawn at random, to check the inferred labels."
+REASON_IN_A_SEARCH = "It was drawn at random, to check the rows that look unlikely."
 BY_HAND = "by hand"
 """The `phase` of a target that was set in the widget."""
 
@@ -43,10 +46,12 @@ class Checks(Feature):
         """The goal and the number of attempts when there was last seen to be a certificate."""
 
     def blind_queries(self, state: State, count: int) -> list[Query]:
-        return _as_queries(due.audit_rows(state, count) or due.target_rows(state, count))
+        return _as_queries(state, due.audit_rows(state, count) or due.target_rows(state, count))
 
     def blind_queries_next(self, state: State, count: int) -> list[Query]:
-        return _as_queries(due.audit_rows(state, count) or due.target_rows_next(state, count))
+        return _as_queries(
+            state, due.audit_rows(state, count) or due.target_rows_next(state, count)
+        )
 
     def is_finished(self, state: State) -> bool:
         evidence = evidence_of(state)
@@ -63,12 +68,17 @@ class Checks(Feature):
 
     def follow_up(self, snapshot: Snapshot) -> Callable[[], Event | None] | None:
         """A new estimate, and the start of a proof if that calls for one."""
-        subject = snapshot.state.digest, id(snapshot.strategy), len(snapshot.state.log.proofs)
-        if goal_in(snapshot.state) is None or subject == self._estimated:
+        state = snapshot.state
+        subject = state.digest, id(snapshot.strategy), len(state.log.proofs)
+        if (goal_in(state) is None and state.sought is None) or subject == self._estimated:
             return None
         self._estimated = subject
 
         def work() -> Event | None:
+            if state.sought is not None:
+                recall = RecallForecast(state)
+                self.estimate = recall.estimate
+                return recall.attempt(snapshot)
             forecast = Forecast(snapshot)
             self.estimate = forecast.estimate
             return forecast.attempt()
@@ -78,7 +88,7 @@ class Checks(Feature):
     def final_labels(self, snapshot: Snapshot) -> Ints | None:
         """While a certificate stands, the labels are those that it covers: frozen, or answered."""
         evidence = evidence_of(snapshot.state)
-        if evidence is None or (proof := evidence.proof) is None:
+        if evidence is None or (proof := evidence.proof) is None or proof.attempt.sought:
             return None
         inferred = np.where(proof.is_changed, snapshot.predicted, proof.labels)
         return np.where(proof.answers == NO_ANSWER, inferred, proof.answers)
@@ -109,7 +119,10 @@ class Checks(Feature):
 class Checking(CoreLearner):
     @property
     def target(self) -> float | None:
-        """The share of all rows that must be right. Assign another, or None to drop it."""
+        """The share of all rows that must be right, or of `seek`'s that must be seen.
+
+        Assign another, or None to drop it.
+        """
         goal = goal_in(self._engine.state)
         return goal.target if goal else None
 
@@ -132,6 +145,8 @@ class Checking(CoreLearner):
     def estimate(self) -> Estimate | None:
         """The accuracy so far, and the answers left. None before there are a few blind checks."""
         state = self._engine.journal.newest()
+        if state.sought is not None:
+            return RecallForecast(state).estimate
         if goal_in(state) is None and not len(due.checked_rows(state)):
             return None
         return Forecast(self._engine.snapshot()).estimate
@@ -171,18 +186,26 @@ class Checking(CoreLearner):
         state = engine.state
         if (evidence := evidence_of(state)) is None:
             return super()._queries(engine, count)
-        if may_attempt(state) and (attempt := Forecast(engine.snapshot(None, count)).attempt()):
+        if attempt := _due_attempt(engine, state, count):
             engine.journal.record_proof(attempt, state)
             return self._queries(engine, count)
         if evidence.certificate:
             return []
         rows, own = due.target_rows(state, count), []
-        if evidence.checks_left is None and len(rows) < count:
-            own = [query for query in super()._queries(engine, count) if query.row not in rows]
+        wanted = count if evidence.checks_left is None else min(due.follow_ups(state), count)
+        if wanted and len(rows) < count:
+            own = [query for query in super()._queries(engine, wanted) if query.row not in rows]
             if not rows and not own:  # the strategy has given up, but the job must end
                 rows = due.spot_checks(state, count)
         engine.deal(blind=rows, shown=[query.row for query in own])
-        return [*_as_queries(rows), *own][:count]
+        return [*_as_queries(state, rows), *own][:count]
+
+
+def _due_attempt(engine: Engine, state: State, count: int) -> Event | None:
+    if state.sought is None:
+        return Forecast(engine.snapshot(None, count)).attempt() if may_attempt(state) else None
+    recall = RecallForecast(state)
+    return recall.attempt(engine.snapshot(None, count)) if recall.is_time_to_prove else None
 
 
 def checked_goal(target: object, confidence: object) -> tuple[float | None, float | None]:
@@ -235,7 +258,14 @@ def _is_by_hand(state: State) -> bool:
 
 def warn_if_out_of_reach(state: State) -> None:
     evidence = evidence_of(state)
-    if evidence and evidence.spare < 0 and not evidence.certificate:
+    if evidence and evidence.found is not None:  # what it allows grows with the hits found
+        if outside := int((~state.task.pool).sum() - (~state.task.pool[state.rows]).sum()):
+            warnings.warn(
+                f"The {outside:,} rows outside pool= can't be checked, so the proof counts them "
+                "as rows of the class that were missed. Leave them out of the data instead.",
+                stacklevel=3,
+            )
+    elif evidence and evidence.spare < 0 and not evidence.certificate:
         warnings.warn(
             f"The target can't be proven as things stand: it allows {evidence.allowed:,} wrong "
             f"labels, and {evidence.allowed - evidence.spare:,} rows can't be checked, being "
@@ -260,10 +290,14 @@ def fate_of_certificate(state: State, rows_before: int) -> str:
 
 def _was_proven(evidence: Evidence, rows_kept: int, rows_before: int) -> bool:
     target, trial = evidence.goal.target, evidence.trial
+    if evidence.found is not None:
+        unread = rows_kept - evidence.answered
+        return (trial.most_wrong_unchanged if trial else unread) <= evidence.allowed
     if trial and trial.most_wrong_unchanged <= allowed_errors(target, trial.attempt.rows_then):
         return True
     return rows_kept - evidence.answered <= allowed_errors(target, rows_before)
 
 
-def _as_queries(rows: list[int]) -> list[Query]:
-    return [Query(row, "check", REASON) for row in rows]
+def _as_queries(state: State, rows: list[int]) -> list[Query]:
+    reason = REASON if state.sought is None else REASON_IN_A_SEARCH
+    return [Query(row, "check", reason) for row in rows]

@@ -16,6 +16,8 @@ LEAST_GAP = 45
 GAP_SHARE = 0.25
 # Colleagues share out this much of a proof at a time, so that one who leaves doesn't hold it up.
 STRETCH = 25
+# A hit that turns up during a proof may have others near it. So many likeliest rows are asked next.
+FOLLOW_UPS = 5
 
 
 def checked_rows(state: State) -> Ints:
@@ -35,6 +37,8 @@ def target_rows(state: State, count: int) -> list[int]:
         return []
     if evidence.trial and evidence.checks_left is not None:
         trial = evidence.trial
+        if (count := count - follow_ups(state)) <= 0:
+            return []
         if evidence.checks_left == evidence.changed_rows_owed:
             return own_first(state, trial.changed_rows)[: min(count, int(evidence.checks_left))]
         if own_rows(state) is None:
@@ -42,6 +46,8 @@ def target_rows(state: State, count: int) -> list[int]:
         rows = trial.next_checks(evidence.allowed, STRETCH)
         stretch = trial.draw.order[: (trial.draw.done // STRETCH + 1) * STRETCH]
         return own_first(state, [row for row in rows if row in stretch])[:count]
+    if state.sought is not None:  # five random rows say next to nothing of a rare class
+        return []
     if evidence.spare < 0 or _answers_until_spot_checks(state) > 0 or are_waiting(state):
         return []
     return spot_checks(state, min(count, IN_A_ROW - len(checked_rows(state)) % IN_A_ROW))
@@ -50,14 +56,25 @@ def target_rows(state: State, count: int) -> list[int]:
 def target_rows_next(state: State, count: int) -> list[int]:
     """Those that are due after the next answer, whatever it is. They may include its row."""
     evidence = evidence_of(state)
-    if evidence is None or evidence.certificate or evidence.spare < 0:
+    if evidence is None or evidence.certificate or evidence.spare < 0 or follow_ups(state):
         return []
     if evidence.trial and evidence.checks_left is not None:
         # Also past the last that may be needed, so that no key lacks a card.
         return [*dict.fromkeys([*target_rows(state, count), *evidence.trial.draw.pending(count)])]
-    if _answers_until_spot_checks(state) == 1:
+    if state.sought is None and _answers_until_spot_checks(state) == 1:
         return spot_checks(state, count)
     return target_rows(state, count)
+
+
+def follow_ups(state: State) -> int:
+    """How many of the likeliest hits are to be asked before the proof's checks go on."""
+    evidence = evidence_of(state)
+    if evidence is None or evidence.trial is None or not evidence.found:
+        return 0
+    last = int(np.flatnonzero(state.is_hit)[-1])
+    if state.event_of(state.answers[int(state.rows[last])]).id < evidence.trial.attempt.event.id:
+        return 0
+    return max(FOLLOW_UPS - int((~np.isin(state.rows[last + 1 :], checked_rows(state))).sum()), 0)
 
 
 def spot_checks(state: State, count: int) -> list[int]:

@@ -8,11 +8,11 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from laal_widgets.checking.attempts import Attempt, Goal, attempts_in, goal_in, thawed
+from laal_widgets.checking.attempts import Attempt, Goal, attempts_in, goal_in, sought_ids, thawed
 from laal_widgets.checking.trial import Trial
 from laal_widgets.log.state import State
 from laal_widgets.proof import planning
-from laal_widgets.proof.betting import allowed_errors, risk_of_attempt
+from laal_widgets.proof.betting import allowed_errors, allowed_misses, risk_of_attempt
 
 # An attempt gets this many checks before it may be given up.
 LEAST_CHECKS = 10
@@ -22,7 +22,10 @@ PATIENCE, SECOND_THOUGHTS = 1.05, 0.7
 
 @dataclass(frozen=True)
 class Certificate:
-    """At least `low` of all rows have the right label, if the answers are right."""
+    """At least `low` of all rows have the right label, if the answers are right.
+
+    With `seek=`, at least `low` of that class's rows are among the answers.
+    """
 
     target: float
     confidence: float
@@ -44,10 +47,12 @@ class Evidence:
     """The attempt that has succeeded, or else the latest, unless that is void."""
     objection: str
     """Why the latest attempt is void, if it is."""
+    found: int | None
+    """The answers in the class that is sought, if one is. Only its unseen rows are errors."""
 
     @cached_property
     def allowed(self) -> int:
-        return allowed_errors(self.goal.target, self.n)
+        return _allowed(self.goal, self.n, self.found)
 
     @property
     def spare(self) -> int:
@@ -69,7 +74,9 @@ class Evidence:
         most = min(self.n - self.answered, proof.most_wrong if proof else self.n)
         if most > self.allowed:
             return None
-        return Certificate(*self.goal, (self.n - most) / self.n, proof.draw.done if proof else 0)
+        whole = self.n if self.found is None else self.found + most
+        low = (whole - most) / whole if whole else 1.0
+        return Certificate(*self.goal, low, proof.draw.done if proof else 0)
 
     @property
     def changed_rows_owed(self) -> float:
@@ -93,7 +100,8 @@ class Evidence:
         learnt = max(self.answered / max(trial.attempt.event.proof["answers"], 1), 1)
         risks = trial.underway.typical_risks() / learnt ** (planning.FALL / 2)
         anew = planning.plan(risks, self.open, self.spare, self.next_risk, self.answered)
-        patience = PATIENCE if self.last_answered in trial.draw.drawn else SECOND_THOUGHTS
+        is_running = self.found is not None or self.last_answered in trial.draw.drawn
+        patience = PATIENCE if is_running else SECOND_THOUGHTS
         return left if left <= anew.answers * patience else None
 
 
@@ -111,7 +119,8 @@ def evidence_of(state: State) -> Evidence | None:
 
 def _weighed(state: State, goal: Goal) -> Evidence:
     n, attempts = state.task.space.n, [thawed(event, state.task) for event in attempts_in(state)]
-    allowed = allowed_errors(goal.target, n)
+    found = None if state.sought is None else int(state.is_hit.sum())
+    allowed = _allowed(goal, n, found)
 
     def weighed(attempt: Attempt, until: int | None = None) -> Trial:
         return Trial.of(attempt, risk_of_attempt(attempt.number, goal.confidence), state, until)
@@ -128,11 +137,19 @@ def _weighed(state: State, goal: Goal) -> Evidence:
                 trial = earlier
     last = int(state.rows[-1]) if len(state.rows) else None
     counts = n, len(state.rows), last, int(state.open_rows().sum()), len(attempts)
-    return Evidence(goal, *counts, trial, objection)
+    return Evidence(goal, *counts, trial, objection, found)
+
+
+def _allowed(goal: Goal, n: int, found: int | None) -> int:
+    return allowed_errors(goal.target, n) if found is None else allowed_misses(goal.target, found)
 
 
 def _objection(attempt: Attempt, state: State, allowed: int) -> str:
     """Why its checks were about other classes than today's, if they were."""
+    if attempt.sought != sought_ids(state):
+        return "the class that is sought is not the one that the checks were about"
+    if attempt.sought:
+        return ""
     table = state.table
     if any(id in table.numbers and id not in table.merged for id in attempt.merged):
         return "two classes that were one when the labels were checked are apart again"

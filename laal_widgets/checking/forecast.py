@@ -1,7 +1,6 @@
 """What the classifier and the checks together suggest: the accuracy, and the work that is left."""
 
 import math
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +8,7 @@ import numpy as np
 from laal_widgets.arrays import Bools, Floats, Ints
 from laal_widgets.checking import due
 from laal_widgets.checking.attempts import DEFAULT_CONFIDENCE, freezing
+from laal_widgets.checking.estimate import Estimate
 from laal_widgets.checking.evidence import evidence_of
 from laal_widgets.checking.probabilities import track_record
 from laal_widgets.checking.sampling import uniform_draw
@@ -27,22 +27,12 @@ LEAST_LEARNING = 20
 CLEARLY_CHEAPER, A_WHILE = 1.3, 40
 
 
-@dataclass(frozen=True)
-class Estimate:
-    """The share of all rows whose label is right. It is a guide, and no proof."""
-
-    accuracy: float
-    low: float
-    high: float
-    answers_left: int | None
-    """A forecast of the answers until the target is proven. None without a target."""
-
-
 class Forecast:
     """Making one may call the classifier."""
 
     def __init__(self, snapshot: Snapshot) -> None:
-        self.snapshot, self.evidence = snapshot, evidence_of(snapshot.state)
+        self.snapshot = snapshot
+        self.evidence = evidence_of(snapshot.state) if snapshot.state.sought is None else None
         past = track_record(snapshot)
         self._calibration = past.calibration(snapshot)
         risks = self._calibration.risks_of(past.signs[past.is_check])

@@ -30,7 +30,7 @@ class Trial:
     said: Ints
     """The answer's class number, or `NO_ANSWER`. A row that has gone keeps its answer."""
     is_wrong: Bools
-    """True also for a row without an answer."""
+    """True also for a row without an answer. While a class is sought, its rows are the wrong."""
     changed_rows: list[int]
     """Those changed rows that can be asked."""
 
@@ -57,8 +57,11 @@ class Trial:
             if 0 < answer.step < state.step:
                 then = state.origins[answer.step].table.numbers
                 is_wrong[place] = then[answer.id] != then.get(ids[attempt.frozen[place]])
+        if attempt.sought:
+            is_wrong = (said == state.sought) | (said == NO_ANSWER)
         labels = numbers[attempt.labels]
-        is_changed = attempt.is_changed | ((labels < 0) & (attempt.labels >= 0))
+        has_lost_its_class = (labels < 0) & (attempt.labels >= 0) & (not attempt.sought)
+        is_changed = attempt.is_changed | has_lost_its_class
         draw = Draw(order, is_here & is_open[order.clip(0)])
         changed = np.flatnonzero(is_changed & is_open).tolist()
         return cls(

@@ -7,11 +7,11 @@ import os
 import re
 import shutil
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, repeat
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -31,6 +31,15 @@ _NOT_XML = re.compile("[\0-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 class Share(float):
     """A worksheet shows it as a percentage."""
+
+
+class Sheet(NamedTuple):
+    """One that a workbook has besides its labels."""
+
+    name: str
+    lines: Sequence[list[Any]]
+    finish: Callable[[Any], None] = lambda sheet: None
+    """It gets openpyxl's worksheet."""
 
 
 def write_table(frame: pd.DataFrame, path: str | PathLike[str], *, verbatim: bool = False) -> None:
@@ -64,11 +73,13 @@ def table_bytes(
     *,
     verbatim: bool = False,
     report: Sequence[list[Any]] = (),
+    more: Sequence[Sheet] = (),
     style: Style | None = None,
 ) -> bytes:
     """`frame` as a file's contents. `verbatim` leaves CSV cells that look like formulas alone.
 
-    A workbook gets the rows of `report` on a second sheet. `style` is that of the data's file.
+    A workbook gets the rows of `report` on a second sheet, and then any `more`. `style` is that
+    of the data's file.
     """
     suffix = "." + suffix.lower().removeprefix(".")
     if suffix not in SUFFIXES:
@@ -80,7 +91,7 @@ def table_bytes(
         return _json_lines(frame)
     style = style or Style()
     if suffix == ".xlsx":
-        return _xlsx(frame, report, style)
+        return _xlsx(frame, [Sheet(REPORT_SHEET, report), *more] if report else more, style)
     sep = "\t" if suffix == ".tsv" else ";" if style.sep == ";" else ","
     return _delimited(frame, sep, verbatim, style)
 
@@ -147,7 +158,7 @@ def _json_lines(frame: pd.DataFrame) -> bytes:
     return "".join(written(record) + "\n" for record in records).encode(errors="backslashreplace")
 
 
-def _xlsx(frame: pd.DataFrame, report: Sequence[list[Any]], style: Style) -> bytes:
+def _xlsx(frame: pd.DataFrame, others: Sequence[Sheet], style: Style) -> bytes:
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
 
@@ -200,11 +211,12 @@ def _xlsx(frame: pd.DataFrame, report: Sequence[list[Any]], style: Style) -> byt
     made = (map(cell, values, formats(name, values)) for name, values in columns.items())
     for cells in zip(*made, strict=True):
         sheet.append(cells)
-    if report:
-        sheet = book.create_sheet(REPORT_SHEET)
+    for other in others:
+        sheet = book.create_sheet(other.name)
         sheet.column_dimensions["A"].width, sheet.column_dimensions["B"].width = 36, 20
-        for line in report:
+        for line in other.lines:
             sheet.append([cell(_xlsx_value(value)) for value in line])
+        other.finish(sheet)
     buffer = io.BytesIO()
     book.save(buffer)
     return buffer.getvalue()

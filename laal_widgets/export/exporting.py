@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 
 from laal_widgets.arrays import Floats
 from laal_widgets.checking.probabilities import probabilities
-from laal_widgets.checking.report import report_of
 from laal_widgets.data.writing import write_file
 from laal_widgets.export import reopening, report_page, tables
 from laal_widgets.export.new_rows import NewRows
+from laal_widgets.export.report import Report, report_of
+from laal_widgets.export.shares_sheet import shares_sheet
 from laal_widgets.learner.engine import Engine
 from laal_widgets.learner.learner import CoreLearner
 from laal_widgets.learner.snapshot import Snapshot
@@ -47,28 +48,37 @@ class Exporting(CoreLearner):
         return tables.results(self._engine, self._final())
 
     def export(
-        self, path: str | PathLike[str] | None = None, *, new: Any = None, verbatim: bool = False
+        self,
+        path: str | PathLike[str] | None = None,
+        *,
+        new: Any = None,
+        verbatim: bool = False,
+        by: Any = None,
     ) -> pd.DataFrame:
         """The original rows with `to_frame`'s columns, also written to `path` if one is given.
 
         In CSV, text that a spreadsheet would run as a formula gets a leading apostrophe, unless
         `verbatim` is set. With a target, its report goes on a second sheet of a workbook, and
         beside any other file as NAME-report.html. A path that ends in .html gets the report alone.
+        `by` adds `shares(by)` to the report, with a chart.
         """
         engine = self._engine
         snapshot = newest_labels(engine)
         if path is not None:
             refuse_own_files(engine.journal, path)
         if new is not None:
+            if by is not None:
+                raise ValueError("New rows have no checks, so no shares. Leave out new= or by=.")
             rows = NewRows.of(snapshot, new)
             if path is not None:
                 rows.write(path, verbatim)
             rows.warn(stacklevel=3)
             return rows.labelled_rows()
         if path is not None:
-            write_file(file_of(engine, snapshot, Path(path).suffix, verbatim), path)
+            report = report_of(snapshot, by)
+            write_file(file_of(engine, snapshot, report, Path(path).suffix, verbatim), path)
             if Path(path).suffix.lower() not in (".html", ".xlsx"):
-                report_page.write_beside(path, report_of(snapshot))
+                report_page.write_beside(path, report)
         return tables.beside(engine.task.dataset.source, tables.results(engine, snapshot), False)
 
     def _final(self) -> Snapshot:
@@ -86,13 +96,17 @@ def newest_labels(engine: Engine) -> Snapshot:
     return engine.final(engine.snapshot())
 
 
-def file_of(engine: Engine, snapshot: Snapshot, suffix: str, verbatim: bool = False) -> bytes:
-    kind, report = suffix.lower().removeprefix("."), report_of(snapshot)
+def file_of(
+    engine: Engine, snapshot: Snapshot, report: Report | None, suffix: str, verbatim: bool = False
+) -> bytes:
+    kind = suffix.lower().removeprefix(".")
     if kind == "html" and report:
         return report_page.page(report)
     results, sheet = tables.results(engine, snapshot), report_page.sheet(report) if report else ()
     reopening.remember_guesses(dataset := engine.task.dataset, results)
-    return tables.file(dataset.source, results, suffix, verbatim, sheet)
+    groups = report.by_group if report else None
+    more = [shares_sheet(groups, report.about_shares)] if report and groups else []
+    return tables.file(dataset.source, results, suffix, verbatim, sheet, more)
 
 
 def refuse_own_files(journal: Journal, path: str | PathLike[str]) -> None:

@@ -9,9 +9,11 @@ from typing import Any
 
 import pandas as pd
 
-from laal_widgets.checking.report import Report
 from laal_widgets.data.read.exports import REPORT_TITLE
-from laal_widgets.data.writing import Share, write_file
+from laal_widgets.data.writing import write_file
+from laal_widgets.export.report import Report
+from laal_widgets.export.shares_sheet import share_cell
+from laal_widgets.shares.table import COLUMNS, Shares
 
 MOST_IN_A_COLUMN = 24
 OPENING = '<!doctype html><html lang="en"><meta name="generator" content="laal-widgets report">'
@@ -26,6 +28,7 @@ h2 { font-size: 1.05em; margin: 1.3em 0 .3em }
 p, ul { margin: .4em 0 } ul { padding-left: 1.2em }
 .verdict { font-size: 1.45em; font-weight: 600; line-height: 1.25; margin: .5em 0 .8em;
   border-left: 5px solid var(--verdict); padding: .15em .7em }
+.warning { color: var(--verdict); margin-bottom: .9em }
 .proven { --verdict: light-dark(#1c7c4a, #5fcf94) }
 dl { display: grid; grid-template-columns: max-content 1fr; gap: .1em 1.2em; margin: 0 }
 dt, th, .note { color: var(--faint); font-weight: 400 } dd { margin: 0 }
@@ -36,6 +39,9 @@ table { flex: 1; border-collapse: collapse; font-variant-numeric: tabular-nums }
 th, td { padding: .12em 0 .12em .9em; text-align: right; white-space: nowrap;
   border-bottom: 1px solid var(--rule) }
 tr > :first-child { padding-left: 0; text-align: left; white-space: normal }
+.groups table { width: 100%; table-layout: fixed; margin-bottom: 1em; break-inside: avoid }
+.groups th:first-child { width: 27%; color: inherit; font-weight: 600 }
+.groups th:nth-child(4) { width: 15% } .groups .plot { width: 34% }
 .plot { width: 26% } svg { display: block; width: 100%; height: 10px; overflow: visible }
 line { stroke: var(--bar); stroke-width: 3; opacity: .4 } circle { fill: var(--bar) }
 @page { margin: 14mm } @media print { body { margin: 0 auto; font-size: 9.5pt } }
@@ -44,37 +50,30 @@ line { stroke: var(--bar); stroke-width: 3; opacity: .4 } circle { fill: var(--b
 
 def page(report: Report) -> bytes:
     """It is whole in itself, and has no script."""
-    shares, widest = report.shares, max([*report.shares["high"], 1e-9])
-    height = max(MOST_IN_A_COLUMN, math.ceil(len(shares) / 2))
-    tables = (_table(shares[at : at + height], widest) for at in range(0, len(shares), height))
     facts = (f"<dt>{name}</dt><dd>{escape(text)}</dd>" for name, text in report.facts.items())
     limits = "".join(f"<li>{limit}</li>" for limit in report.limits)
-    return _document(
-        f'<p class="verdict{" proven" * report.is_proven}">{report.verdict}</p>'
-        f"<dl>{''.join(facts)}</dl><h2>How</h2><p>{report.method}</p>"
-        f'<h2>The classes</h2><div class="tables">{"".join(tables)}</div>'
-        f'<p class="note">{report.about_shares}</p>'
-        + f"<h2>What it rests on</h2><ul>{limits}</ul>"
-        * bool(limits)
-    )
+    parts = [
+        f'<p class="verdict{" proven" * report.is_proven}">{escape(report.verdict)}</p>',
+        f'<p class="warning">{escape(report.warning)}</p>' * bool(report.warning),
+        f"<dl>{''.join(facts)}</dl><h2>How</h2><p>{report.method}</p>",
+        "" if report.shares is None else _classes(report.shares),
+        f'<p class="note">{report.about_shares}</p>' * bool(report.about_shares),
+        _groups(report.by_group) if report.by_group else "",
+        f"<h2>What it rests on</h2><ul>{limits}</ul>" * bool(limits),
+    ]
+    return _document("".join(parts))
 
 
 def sheet(report: Report) -> list[list[Any]]:
-    shares = report.shares.itertuples(index=False)
-    return [
-        [REPORT_TITLE],
-        [report.verdict],
-        [],
-        *map(list, report.facts.items()),
-        [],
-        [report.method],
-        [],
-        ["class", "rows with this label", "share", "low", "high"],
-        *([name, rows, *map(Share, rest)] for name, rows, *rest in shares),
-        [report.about_shares],
-        [],
-        *([limit] for limit in report.limits),
-    ]
+    lines: list[list[Any]] = [[REPORT_TITLE], [report.verdict]]
+    lines += [[report.warning]] * bool(report.warning)
+    lines += [[], *map(list, report.facts.items()), [], [report.method], []]
+    if report.shares is not None:
+        lines.append(["class", "rows with this label", "share", "low", "high"])
+        shares = report.shares.itertuples(index=False)
+        lines += ([name, rows, *map(share_cell, rest)] for name, rows, *rest in shares)
+        lines += [[report.about_shares], []]
+    return lines + [[limit] for limit in report.limits]
 
 
 def write_beside(export: str | PathLike[str], report: Report | None) -> None:
@@ -113,15 +112,44 @@ def _document(body: str) -> bytes:
     ).encode(errors="backslashreplace")
 
 
-def _table(shares: pd.DataFrame, widest: float) -> str:
+def _classes(shares: pd.DataFrame) -> str:
+    height = max(MOST_IN_A_COLUMN, math.ceil(len(shares) / 2))
+    parts = (shares[at : at + height] for at in range(0, len(shares), height))
+    tables = (_table("class", "labelled", part, _widest(shares)) for part in parts)
+    return f'<h2>The classes</h2><div class="tables">{"".join(tables)}</div>'
+
+
+def _groups(shares: Shares) -> str:
+    """A table for each class, all on one scale, so that its groups can be compared."""
+    assert shares.groups is not None
+    parts = [
+        pd.DataFrame({"group": shares.groups.titles, "rows": shares.rows}).assign(
+            **dict(zip(COLUMNS[1:], (part[:, number] for part in shares.shares), strict=True))
+        )
+        for number in shares.largest_first
+    ]
+    widest = max(map(_widest, parts), default=1)
+    names = (shares.classes[number] for number in shares.largest_first)
+    tables = (_table(name, "rows", part, widest) for name, part in zip(names, parts, strict=True))
+    title = escape(str(shares.groups.name))
+    return f'<h2>By {title}</h2><div class="groups">{"".join(tables)}</div>'
+
+
+def _widest(shares: pd.DataFrame) -> float:
+    return float(max([*shares["high"].fillna(shares["share"]), 1e-9]))
+
+
+def _table(title: Any, counted: str, shares: pd.DataFrame, widest: float) -> str:
     lines = []
     for name, rows, share, low, high in shares.itertuples(index=False):
+        has_range = not math.isnan(low)
         left, middle, right = (f"{100 * value / widest:.1f}%" for value in (low, share, high))
-        lines.append(
-            f"<tr><td>{escape(str(name))}<td>{rows:,}<td><b>{100 * share:.1f} %</b>"
-            f'<td>{100 * low:.1f}–{100 * high:.1f} %<td class="plot"><svg aria-hidden="true">'
-            f'<line x1="{left}" x2="{right}" y1="5" y2="5"/><circle cx="{middle}" cy="5" r="3.5"/>'
-            "</svg>"
-        )
-    head = '<tr><th>class<th>labelled<th>share<th>range<th class="plot">'
+        lines += [
+            f"<tr><td>{escape(str(name))}<td>{rows:,}<td><b>{100 * share:.1f} %</b><td>",
+            f"{100 * low:.1f}–{100 * high:.1f} %" * has_range,
+            '<td class="plot"><svg aria-hidden="true">',
+            f'<line x1="{left}" x2="{right}" y1="5" y2="5"/>' * has_range,
+            f'<circle cx="{middle}" cy="5" r="3.5"/></svg>',
+        ]
+    head = f'<tr><th>{escape(str(title))}<th>{counted}<th>share<th>range<th class="plot">'
     return f"<table>{head}{''.join(lines)}</table>"

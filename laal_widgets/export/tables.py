@@ -8,7 +8,7 @@ import pandas as pd
 
 from laal_widgets.data.read.exports import earlier_results
 from laal_widgets.data.read.source import Source
-from laal_widgets.data.writing import table_bytes
+from laal_widgets.data.writing import Sheet, table_bytes
 from laal_widgets.learner.engine import Engine
 from laal_widgets.learner.snapshot import Snapshot
 from laal_widgets.learner.tables import named
@@ -50,8 +50,9 @@ def file(
     suffix: str,
     verbatim: bool,
     report: Sequence[list[Any]],
+    more: Sequence[Sheet] = (),
 ) -> bytes:
     """The same as a file's contents, written as the user's own file was."""
     rows = beside(source, ours, as_text=suffix.lower().removeprefix(".") in ("csv", "tsv"))
     style = source.style if source else None
-    return table_bytes(rows, suffix, verbatim=verbatim, report=report, style=style)
+    return table_bytes(rows, suffix, verbatim=verbatim, report=report, more=more, style=style)

@@ -20,6 +20,7 @@ Scale = Literal["linear", "log", "share"]
 MOST_POINTS = 600
 MEDIAN_WINDOW = 15
 TITLES = {
+    "hits": "Found against answers",
     "accuracy": "Accuracy on the rest",
     "borders": "How near a border each question fell",
     "reached": "Share reached",
@@ -95,7 +96,11 @@ def chart_titles(snapshot: Snapshot) -> dict[str, str]:
     """The charts that suit this learner: its strategy's own first."""
     own = {name: chart.title for name, chart in snapshot.offers.charts.items()}
     has_truth = snapshot.task.truth is not None
-    return own | {n: title for n, title in TITLES.items() if has_truth or n not in NEED_TRUTH}
+    unsuited = {
+        *(() if has_truth else NEED_TRUTH),
+        "hits" if snapshot.state.sought is None else "accuracy",
+    }
+    return own | {name: title for name, title in TITLES.items() if name not in unsuited}
 
 
 def chart(name: str, subject: Series, everyone: Sequence[Series]) -> ChartSpec | None:
@@ -104,6 +109,8 @@ def chart(name: str, subject: Series, everyone: Sequence[Series]) -> ChartSpec |
         return None
     if name == "borders":
         return _borders(subject)
+    if name == "hits":
+        return _hits(everyone)
     if name in TITLES:
         return _measure(name, everyone)
     return _offered(name, subject)
@@ -122,6 +129,20 @@ def _measure(name: str, everyone: Sequence[Series]) -> ChartSpec:
                 switches.append(Mark(one.curve[first]["answers"], f"to {title}"))
     scale: Scale = "linear" if name == "flips" else "share"
     return ChartSpec(name, TITLES[name], lines, y_scale=scale, switches=tuple(switches))
+
+
+def _hits(everyone: Sequence[Series]) -> ChartSpec:
+    """The gain curve: it rises at each find, and flattens as the class runs out."""
+    lines = []
+    for one in everyone:
+        state = one.snapshot.state
+        turns = np.flatnonzero(state.is_hit) + 1
+        x = np.unique([0, *(turns - 1), *turns, len(state.rows)])
+        x = np.unique([*x[:: 1 + len(x) // MOST_POINTS], x[-1]])
+        y = np.searchsorted(turns, x, side="right")
+        name = one.title if len(everyone) > 1 else ""
+        lines.append(ChartLine(name, "line", one.ink, x.tolist(), y.tolist(), [], []))
+    return ChartSpec("hits", TITLES["hits"], lines)
 
 
 def _eras(curve: list[Measures]) -> list[tuple[str, int, int]]:

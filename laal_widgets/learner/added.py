@@ -15,7 +15,7 @@ from laal_widgets.learner.feature import Feature
 from laal_widgets.log.state import State
 from laal_widgets.log.task import Task
 from laal_widgets.outside.nearest import Nearest
-from laal_widgets.strategies.protocol import Query
+from laal_widgets.strategies.protocol import Belief, Problem, Query
 
 REASON = "It was added later, and is unlike all the earlier rows, so it may be of a new class."
 # An answer to an added row speaks for those that have it among this many nearest neighbours.
@@ -29,11 +29,11 @@ class AddedRows(Feature):
         return urgent_rows(state)
 
     def reordered(
-        self, state: State, queries: Iterator[Query], candidates: Bools
+        self, state: State, queries: Iterator[Query], problem: Problem, belief: Belief
     ) -> Iterator[Query]:
         if (urgent := urgent_rows(state)) is None:
             return queries
-        first = urgent & candidates
+        first = urgent & problem.candidates
         return (Query(q.row, "exploration", REASON) if first[q.row] else q for q in queries)
 
 

@@ -41,7 +41,7 @@ def label_column(name: str, value: Any, dataset: Dataset) -> LabelColumn | None:
                 stacklevel=3,
             )
     elif isinstance(value, pd.Series):
-        value = _aligned(name, value, dataset)
+        value = aligned(name, value, dataset)
     return LabelColumn.read(name, value, dataset.n)
 
 
@@ -70,7 +70,7 @@ def pool_mask(pool: Any, dataset: Dataset) -> Bools:
     if isinstance(pool, str) or not isinstance(pool, Iterable):
         raise TypeError("pool= takes the positions that may be asked, or a boolean for each row.")
     if isinstance(pool, pd.Series) and pool.dtype.kind == "b":
-        pool = _aligned("pool", pool, dataset).to_numpy(dtype=bool, na_value=False)
+        pool = aligned("pool", pool, dataset).to_numpy(dtype=bool, na_value=False)
     given = np.array(pool if hasattr(pool, "__array__") else list(pool))
     if given.dtype == bool:
         if given.shape != (n,):
@@ -81,7 +81,7 @@ def pool_mask(pool: Any, dataset: Dataset) -> Bools:
     return mask
 
 
-def _aligned(name: str, values: "pd.Series[Any]", dataset: Dataset) -> "pd.Series[Any]":
+def aligned(name: str, values: "pd.Series[Any]", dataset: Dataset) -> "pd.Series[Any]":
     """By index where the data came with one, as pandas would. Otherwise by position."""
     ours, theirs = dataset.index, values.index
     if theirs.equals(ours):

@@ -119,6 +119,8 @@ class CoreLearner:
 
         def checked(removal: Event, state: State) -> Event:
             number = _class_number(state, removal.classes[0])
+            if number == state.sought:
+                raise ValueError(f"The class {removal.classes[0]!r} is the one that is sought.")
             if used := sum(answer.number == number for answer in state.standing_answers()):
                 raise ValueError(
                     f"The class {removal.classes[0]!r} has answers ({used:,}). Retract them, or "

@@ -20,9 +20,9 @@ class Ranker:
         return None
 
     def reordered(
-        self, state: State, queries: Iterator[Query], candidates: Bools
+        self, state: State, queries: Iterator[Query], problem: Problem, belief: Belief
     ) -> Iterator[Query]:
-        """The strategy's ranking of the `candidates`, with the feature's own queries put in."""
+        """The strategy's ranking of the candidates, with the feature's own queries put in."""
         return queries
 
 
@@ -55,7 +55,7 @@ def ranked(
 
     queries = own_queries()
     for feature in features:
-        queries = feature.reordered(state, queries, problem.candidates)
+        queries = feature.reordered(state, queries, problem, belief)
     return queries
 
 

@@ -28,6 +28,7 @@ Kind: TypeAlias = Literal[
     "target",
     "proof",
     "add",
+    "seek",
 ]
 
 FORMAT = 3

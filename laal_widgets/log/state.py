@@ -76,6 +76,10 @@ class State:
     digest: bytes = b""
     """Alike for states that the same actions led to."""
     audit: AuditSample | None = None
+    sought_id: ClassId = ""
+    """Of the class that `seek=` names."""
+    seeking_since: int = 0
+    """The steps that had been taken when it was named."""
     aside: dict[int, Answer] = field(default_factory=dict)
     """The answers whose rows can't be found, by the negative rows that stand for those."""
     team: list[str] = field(default_factory=list)
@@ -134,6 +138,16 @@ class State:
     def labels(self) -> Ints:
         """The class number of each of `rows`."""
         return np.fromiter((answer.number for answer in self.answers.values()), dtype=np.intp)
+
+    @property
+    def sought(self) -> int | None:
+        """The number of the class that is sought, if one is."""
+        return self.table.numbers.get(self.sought_id)
+
+    @cached_property
+    def is_hit(self) -> Bools:
+        """For each of `rows`, whether it is of that class."""
+        return np.asarray(self.labels == (NO_CLASS if self.sought is None else self.sought))
 
     @cached_property
     def truth(self) -> Ints | None:
@@ -201,6 +215,9 @@ class State:
         match event.kind:
             case "start" | "given" | "answer" | "add_class":
                 self._answer(event)
+            case "seek":
+                self.sought_id, self.seeking_since = "".join(event.ids), self.step
+                self._update_classes(event.ids, ())
             case "retract":
                 self._retract(event)
             case "skip":
@@ -263,7 +280,8 @@ class State:
         self, ids: Sequence[ClassId], changes: Sequence[Event], coming: Sequence[ClassId] = ()
     ) -> None:
         def in_use() -> set[ClassId]:
-            return {*coming, *(answer.id for answer in self.standing_answers())}
+            answered = (answer.id for answer in self.standing_answers())
+            return {*coming, *answered, self.sought_id} - {""}
 
         old, self.table = self.table.numbers, self.table.updated(ids, changes, in_use)
         numbers = self.table.numbers

@@ -78,4 +78,4 @@ def _targets(event: Event, events: list[Event]) -> list[Event]:
 def _last_own(events: dict[int, Event], annotator: str) -> Event | None:
     """The latest action that this person took in this copy of the log."""
     own = (e for e in reversed(events.values()) if e.annotator == annotator and not e.merged)
-    return next((event for event in own if event.kind != "join"), None)
+    return next((event for event in own if event.kind not in ("join", "seek")), None)

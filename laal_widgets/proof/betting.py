@@ -34,6 +34,11 @@ def allowed_errors(target: float, n: int) -> int:
     return math.floor((1 - Fraction(repr(target))) * n)
 
 
+def allowed_misses(target: float, found: int) -> int:
+    """The most rows of a class that may be unseen, if those `found` are to be `target` of it."""
+    return math.floor(found * (1 / Fraction(repr(target)) - 1))
+
+
 def risk_of_attempt(number: int, confidence: float) -> float:
     """The α of attempt 1, 2, 3, … They sum to 1 − confidence."""
     share = FIRST_SHARE if number == 1 else (1 - FIRST_SHARE) / (number * (number - 1))

@@ -15,7 +15,7 @@ from laal_widgets.learner.learner import CoreLearner
 from laal_widgets.learner.snapshot import Snapshot
 from laal_widgets.log.events import Event
 from laal_widgets.log.state import State
-from laal_widgets.strategies.protocol import Query
+from laal_widgets.strategies.protocol import Belief, Problem, Query
 from laal_widgets.team import conflicts, merging, sharing
 from laal_widgets.team.agreement import Agreement, agreement
 
@@ -60,9 +60,9 @@ class Colleagues(Feature):
         return sharing.own_rows(state)
 
     def reordered(
-        self, state: State, queries: Iterator[Query], candidates: Bools
+        self, state: State, queries: Iterator[Query], problem: Problem, belief: Belief
     ) -> Iterator[Query]:
-        return sharing.shared_out(state, queries, candidates)
+        return sharing.shared_out(state, queries, problem.candidates)
 
     def asks_again(self, state: State, row: int) -> bool:
         return sharing.awaits_opinion(state, row)

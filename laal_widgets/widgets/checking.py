@@ -9,7 +9,8 @@ from laal_widgets.checking.checking import Checks
 from laal_widgets.checking.evidence import Evidence, evidence_of
 from laal_widgets.learner.engine import Engine
 from laal_widgets.log.state import State
-from laal_widgets.widgets.messages import AuditStatus, Guess, TargetStatus
+from laal_widgets.shares.apportioning import MissedClasses
+from laal_widgets.widgets.messages import AuditStatus, Guess, RowsLeft, SeekStatus, TargetStatus
 
 
 def target_status(engine: Engine, state: State) -> TargetStatus | None:
@@ -28,6 +29,25 @@ def target_status(engine: Engine, state: State) -> TargetStatus | None:
         checked=certificate.checked if certificate else checked,
         attempts=evidence.attempts,
         proven=certificate.low if certificate else None,
+        missed=engine.feature(MissedClasses).warning if certificate and not evidence.found else "",
+    )
+
+
+def seek_status(engine: Engine, state: State) -> SeekStatus | None:
+    if state.sought is None:
+        return None
+    found, evidence, remaining = int(state.is_hit.sum()), evidence_of(state), None
+    unread, now = state.task.space.n - len(state.rows), engine.feature(Checks).estimate
+    # The estimate is of the present, and before any find it is little more than its prior.
+    if state is engine.state and now and now.found and now.remaining is not None:
+        remaining = RowsLeft(now.remaining, now.remaining_low or 0, now.remaining_high or 0)
+    most = min(unread, evidence.proof.most_wrong if evidence.proof else unread) if evidence else 0
+    return SeekStatus(
+        str(state.classes[state.sought]),
+        found,
+        remaining,
+        most if evidence and evidence.certificate else None,
+        unread - int(state.open_rows().sum()),
     )
 
 
@@ -55,6 +75,6 @@ def _audit_status(state: State, steps: int) -> AuditStatus:
 def _stage(evidence: Evidence) -> Literal["learning", "proving", "proven", "blocked"]:
     if evidence.certificate:
         return "proven"
-    if evidence.spare < 0:
+    if evidence.spare < 0 and evidence.found is None:  # each further find allows more
         return "blocked"
     return "learning" if evidence.checks_left is None else "proving"

@@ -202,6 +202,24 @@ class TargetStatus(NamedTuple):
     attempts: int
     proven: float | None
     """The certificate's lower bound."""
+    missed: str
+    """Of a finished job, a sentence on a class that is probably being missed."""
+
+
+class RowsLeft(NamedTuple):
+    about: int
+    low: int
+    high: int
+
+
+class SeekStatus(NamedTuple):
+    name: str
+    found: int
+    remaining: RowsLeft | None
+    most: int | None
+    """The unread hits that a certificate leaves possible."""
+    passed_over: int
+    """The rows that are skipped or can't be asked. A proof counts them as hits."""
 
 
 class Progress(NamedTuple):
@@ -247,6 +265,7 @@ class Status(NamedTuple):
     blind: bool
     audits: list[AuditStatus]
     target: TargetStatus | None
+    seek: SeekStatus | None
     card: Card | None
     finished: str | None
     """Why nothing is left to ask."""

@@ -81,6 +81,7 @@ def _recorded(shown: Status, whole: State, items: bool) -> Status:
         store=None,
         team=None,
         target=None,
+        seek=None,
         notices=[],
         file_stem="",
         layout_progress=None,

@@ -19,7 +19,7 @@ from laal_widgets.strategies.registry import STRATEGIES, name_of, title_of
 from laal_widgets.team.sharing import awaits_opinion
 from laal_widgets.widgets import messages as m
 from laal_widgets.widgets.cards import class_names, why
-from laal_widgets.widgets.checking import audit_statuses, target_status
+from laal_widgets.widgets.checking import audit_statuses, seek_status, target_status
 from laal_widgets.widgets.context import Context
 from laal_widgets.widgets.playground import PRESETS, Playground
 
@@ -71,6 +71,7 @@ def status(context: Context) -> m.Status:
         blind=blind,
         audits=audit_statuses(state),
         target=target_status(lineup.lead.engine, state),
+        seek=seek_status(lineup.lead.engine, state),
         card=context.cards.asked(question, state, snapshot) if question else None,
         finished=None if question else _why_finished(lineup.lead, state),
         selected=selected,

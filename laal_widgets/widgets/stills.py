@@ -101,6 +101,7 @@ def usual_charts(session: SessionModel, least: int = 2) -> list[ChartSpec]:
     series = series_so_far(session)
     own = [(name, one) for one in series for name in list(one.snapshot.offers.charts)[:1]]
     names = ["accuracy", "borders", "reached"] if session.task.truth else ["flips", "reached"]
+    names = names if session.lineup.state().sought is None else ["hits", *names[1:]]
     wanted = [*((name, series[0]) for name in names[: max(least - len(own), 1)]), *own]
     return [chart for name, one in wanted if (chart := charts.chart(name, one, series))]
 

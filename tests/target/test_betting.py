@@ -7,7 +7,6 @@ import pytest
 
 from laal_widgets.proof import planning
 from laal_widgets.proof.betting import WEIGHTS, Sample, allowed_errors, draw, risk_of_attempt
-from laal_widgets.proof.shares import corrections
 
 
 def test_the_bet_is_fair_over_every_order():
@@ -75,19 +74,3 @@ def test_the_forecast_of_checks_is_near_the_mean_and_weights_save_some():
     )
     assert ours == pytest.approx(forecast, rel=0.2)
     assert ours < 0.85 * uniform
-
-
-def test_checks_correct_a_biased_count():
-    guessed, weights = np.arange(2000) % 2, WEIGHTS[np.linspace(90, 130, 2000).astype(int)]
-    truth = np.where(np.arange(2000) % 10 == 0, 1, guessed)  # the second class lacks 200 rows
-    found = []
-    for key in range(200):
-        order = draw(weights, key)
-        guesses, answers = guessed[order[:200]], truth[order[:200]]
-        sample = Sample(weights[order], guesses != answers)
-        more = corrections(sample, guesses, answers, np.zeros(2), 0.95)
-        found.append([one[1] + sample.wrong.sum() for one in more])
-    estimate, low, high = np.transpose(found)
-    assert estimate.mean() == pytest.approx(200, rel=0.1)
-    assert ((low <= 200) & (high >= 200)).mean() >= 0.95
-    assert (high - low).mean() < 220

@@ -16,13 +16,14 @@ interface ChartProps {
 // The map and the card come first, and answers in quick succession share one redrawing.
 const DELAY = { delay: 90 };
 /** These have a line for each map. */
-const OF_EVERYONE = ["accuracy", "reached", "flips"];
+const OF_EVERYONE = ["accuracy", "reached", "flips", "hits"];
 
 export function Chart({ track, name, heading }: ChartProps) {
   const { status, shared, ui } = useWidget();
   const box = useRef<HTMLDivElement>(null);
   const size = useSize(box);
-  const found = useLookup("chart", status.blind ? null : { track: track.id, name }, DELAY);
+  const isHidden = status.blind && name !== "hits"; // which shows answers alone
+  const found = useLookup("chart", isHidden ? null : { track: track.id, name }, DELAY);
   const spec = found?.name === name ? found : undefined;
   const title = track.charts.find((chart) => chart.name === name)?.title;
   const isOfOne = status.tracks.length > 1 && !OF_EVERYONE.includes(name);
@@ -42,7 +43,7 @@ export function Chart({ track, name, heading }: ChartProps) {
       <div ref={box} class="lw-plot">
         {spec && bars && <Bars spec={spec} line={bars} />}
         {spec && !bars && size.width > 0 && <Plot spec={spec} size={size} cursor={cursor} />}
-        {!spec && title && !status.blind && <p class="lw-idle lw-pending">Working it out…</p>}
+        {!spec && title && !isHidden && <p class="lw-idle lw-pending">Working it out…</p>}
         {!title && track.reached !== null && (
           <p class="lw-hint">{track.title} has no such chart.</p>
         )}

@@ -132,6 +132,21 @@ export interface TargetStatus {
   checked: number;
   attempts: number;
   proven: number | null;
+  missed: string;
+}
+
+export interface RowsLeft {
+  about: number;
+  low: number;
+  high: number;
+}
+
+export interface SeekStatus {
+  name: string;
+  found: number;
+  remaining: RowsLeft | null;
+  most: number | null;
+  passed_over: number;
 }
 
 export interface Item {
@@ -211,6 +226,7 @@ export interface Status {
   blind: boolean;
   audits: Array<AuditStatus>;
   target: TargetStatus | null;
+  seek: SeekStatus | null;
   card: Card | null;
   finished: string | null;
   selected: Card | null;
@@ -482,6 +498,11 @@ export interface ColumnReport {
   rows: Array<Array<string>>;
 }
 
+export interface Grouping {
+  column: number;
+  name: string;
+}
+
 export interface Person {
   name: string;
   answers: number;
@@ -632,6 +653,7 @@ export interface Lookups {
   find: { args: { page: number; text: string; only: number | null }; result: Listing };
   selection: { args: Record<string, never>; result: SelectionPreview };
   columns: { args: Record<string, never>; result: ColumnReport };
+  groupings: { args: Record<string, never>; result: Array<Grouping> };
   seen: { args: { step: number }; result: null };
   code: { args: Record<string, never>; result: string };
   team: { args: Record<string, never>; result: TeamReport };
@@ -641,7 +663,7 @@ export interface Lookups {
   mistakes: { args: { page: number; text: string; only: number | null }; result: Listing };
   set_aside: { args: Record<string, never>; result: Array<SetAside> };
   batch: { args: { size: number }; result: Array<Card> };
-  download: { args: { kind: "csv" | "xlsx" | "parquet" | "report" | "png" | "gif" | "html"; theme: "light" | "dark"; items: boolean; view: "teach" | "label" | "debug"; hidden: Array<string> }; result: Uint8Array };
+  download: { args: { kind: "csv" | "xlsx" | "parquet" | "report" | "png" | "gif" | "html"; theme: "light" | "dark"; items: boolean; view: "teach" | "label" | "debug"; hidden: Array<string>; by?: number | null }; result: Uint8Array };
   chart: { args: { track: number; name: string }; result: ChartSpec | null };
   borders: { args: Record<string, never>; result: Uint16Array };
   edges: { args: { track: number }; result: Edges };

@@ -1,7 +1,7 @@
 /** The way to the target, in words. */
 
-import type { TargetStatus } from "../link/protocol";
-import { count, percent } from "../state/format";
+import type { SeekStatus, TargetStatus } from "../link/protocol";
+import { count, percent, plural } from "../state/format";
 
 /** As it was typed: 95 %, or 99.5 %. */
 export const exactly = (share: number): string => `${+(100 * share).toFixed(6)}\u00a0%`;
@@ -26,6 +26,31 @@ export function progressFacts({ target, stage, guess, left, confidence }: Target
   }
   if (stage === "blocked") return [...facts, "out of reach"];
   return left ? [...facts, `about ${roughly(left)} to go`] : facts;
+}
+
+export function searchFacts(seek: SeekStatus, target: TargetStatus | null): string[] {
+  const { name, found, remaining } = seek;
+  const facts = [`${count(found)} “${name}” found`];
+  if (target?.stage === "proven") return [...facts, `proven: at least ${exactly(target.target)}`];
+  if (remaining) {
+    const { about, low, high } = remaining;
+    facts.push(`about ${roughly(about)} remain (${count(low)}–${count(high)})`);
+  }
+  return facts;
+}
+
+/** What a proof will take, and that the person may stop without one. */
+export function searchAdvice(seek: SeekStatus, target: TargetStatus | null): string {
+  if (target?.stage === "proven") return "";
+  if (!seek.found) return "None found yet. Find one by searching, or define the class in Classes.";
+  if (!target)
+    return "The estimate promises nothing. Set a target to prove how many you have seen.";
+  const goal = `Proving ${exactly(target.target)}`;
+  const cost = target.left ? `about ${roughly(target.left)} more answers` : "many more answers";
+  const skips = seek.passed_over
+    ? `It counts ${plural(seek.passed_over, "skipped row")} as missed.`
+    : "Or stop here, and export the estimate.";
+  return `${goal} takes ${cost}, most of them random rows. ${skips}`;
 }
 
 export function whatNow({ stage, guess, attempts, checked }: TargetStatus, blind: boolean): string {

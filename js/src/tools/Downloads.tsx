@@ -12,15 +12,22 @@ const ENDINGS: Partial<Record<Kind, string>> = {
   report: "-labelled-report.html",
 };
 
-/** A button for each kind of file. `items` puts the asked rows' contents in a replay. */
-export function Downloads(props: { kinds: Partial<Record<Kind, string>>; items?: boolean }) {
-  const { kinds, items = false } = props;
+interface DownloadsProps {
+  kinds: Partial<Record<Kind, string>>;
+  /** Puts the asked rows' contents in a replay. */
+  items?: boolean;
+  /** The column by whose groups the report gives the shares. */
+  by?: number | null;
+}
+
+/** A button for each kind of file. */
+export function Downloads({ kinds, items = false, by = null }: DownloadsProps) {
   const { store, status, ui, options } = useWidget();
   const [making, setMaking] = useState<string | null>(null);
 
   async function download(kind: Kind) {
     setMaking(kind);
-    const args = { kind, items, theme: ui.theme, view: ui.view, hidden: options.hidden };
+    const args = { kind, items, by, theme: ui.theme, view: ui.view, hidden: options.hidden };
     const bytes = await store.look("download", args);
     setMaking(null);
     if (bytes) save(bytes, status.file_stem + (ENDINGS[kind] ?? `.${kind}`));

@@ -8,7 +8,7 @@ const CONFIDENCES = [0.9, 0.95, 0.99];
 
 export function Target() {
   const { store, status, setUi, root } = useWidget();
-  const { target } = status;
+  const { target, seek } = status;
   const [typed, setTyped] = useState(String(+(100 * (target?.target ?? USUAL)).toFixed(6)));
   const [confidence, setConfidence] = useState(target?.confidence ?? USUAL);
 
@@ -26,7 +26,11 @@ export function Target() {
       }}
     >
       <div>
-        <h4>How many of the labels must be right?</h4>
+        <h4>
+          {seek
+            ? `How much of “${seek.name}” must be found?`
+            : "How many of the labels must be right?"}
+        </h4>
         <p class="lw-line">
           <input
             class="lw-share"
@@ -39,7 +43,7 @@ export function Target() {
             value={typed}
             onInput={(event) => setTyped(event.currentTarget.value)}
           />
-          % of all rows, with
+          % of {seek ? "its" : "all"} rows, with
           <Select
             label="Confidence"
             value={String(confidence)}
@@ -61,9 +65,9 @@ export function Target() {
           )}
         </p>
         <p class="lw-hint">
-          The learner then plans the work. It mixes in random rows for you to answer with its guess
-          hidden, and stops asking once they prove the target. The proof takes your answers as
-          right.
+          The learner then plans the work. {seek ? "When finds dry up, it draws" : "It mixes in"}{" "}
+          random rows for you to answer with its guess hidden, and stops asking once they prove the
+          target. The proof takes your answers as right.
         </p>
       </div>
     </form>

@@ -27,7 +27,7 @@ export function Debug() {
             <div class="lw-pair">
               <Figure
                 track={lead}
-                first={firstFigures(widget, [lead], [["accuracy", "reached"]])[0]}
+                first={firstFigures(widget, [lead], [["hits", "accuracy", "reached"]])[0]}
               />
             </div>
           )}

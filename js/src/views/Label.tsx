@@ -6,7 +6,8 @@ import { count, percent, plural } from "../state/format";
 import { useWidget } from "../state/hooks";
 import { inPast, leadOf } from "../state/status";
 import { Gauge } from "../target/Gauge";
-import { progressFacts } from "../target/wording";
+import { SearchNote } from "../target/SearchNote";
+import { progressFacts, searchFacts } from "../target/wording";
 import { Timeline } from "../timeline/Timeline";
 import { Drawer, openTool, Tabs } from "../tools/Drawer";
 import { Whose } from "../tools/Team";
@@ -21,8 +22,9 @@ export function Label() {
   const widget = useWidget();
   const { status, shows } = widget;
   const [lead, tool] = [leadOf(status), openTool(widget)];
+  const gauged = status.seek ? null : status.target;
   const batch = tool?.name === "batch";
-  const [first] = firstFigures(widget, [lead], [["accuracy", "flips"]]);
+  const [first] = firstFigures(widget, [lead], [["hits", "accuracy", "flips"]]);
   return (
     <>
       <div class="lw-top">
@@ -44,10 +46,9 @@ export function Label() {
           <MapView track={lead} />
           <Legend tracks={[lead]} />
           {tool && !batch && <Drawer tool={tool} />}
-          {(!tool || batch) && status.target && <Gauge target={status.target} />}
-          {(!tool || batch) && !status.target && shows("charts") && (
-            <Figure track={lead} first={first} />
-          )}
+          {(!tool || batch) && gauged && <Gauge target={gauged} />}
+          {(!tool || batch) && !gauged && shows("charts") && <Figure track={lead} first={first} />}
+          {(!tool || batch) && status.seek && <SearchNote seek={status.seek} />}
         </div>
       </div>
       {(status.has_truth || status.replay || inPast(status)) && <Timeline />}
@@ -74,7 +75,8 @@ function ProgressLine() {
     const since = audit.steps_since ? `, ${plural(audit.steps_since, "step")} ago` : "";
     facts.push(`audit: ${percent(audit.accuracy)} right (${range})${since}`);
   }
-  const told = status.target ? progressFacts(status.target) : facts;
+  let told = status.target ? progressFacts(status.target) : facts;
+  if (status.seek) told = searchFacts(status.seek, status.target);
   return (
     <p class="lw-progress lw-name lw-grow">
       <b>{plural(lead.answers, "answer")}</b> · {told.join(" · ")}

@@ -18,7 +18,7 @@ export function Teach() {
   const [lead, tool] = [leadOf(status), openTool(widget)];
   const figured = shows("charts") || shows("diffusion");
   const under = firstFigures(widget, tracks);
-  const wishes = tracks.length === 1 ? [[], ["borders"]] : [["accuracy"], ["borders"]];
+  const wishes = tracks.length === 1 ? [[], ["borders"]] : [["hits", "accuracy"], ["borders"]];
   const pair = firstFigures(widget, [lead, lead], wishes).map((first, place) => (
     <Figure key={place} track={lead} first={first} />
   ));

@@ -92,7 +92,7 @@ def _scaling(values: Floats, keeps_zeros: bool) -> tuple[Callable[[Floats], Floa
 
 def _one_hot(column: "pd.Series[Any]") -> Block:
     codes, spellings = pd.factorize(as_texts(column))
-    tidy = [_level(spelling) for spelling in spellings]
+    tidy = [level_of(spelling) for spelling in spellings]
     levels, merged = np.unique(np.array(tidy, dtype=object), return_inverse=True)
     codes = merged[codes]
     counts = np.bincount(codes)
@@ -107,13 +107,13 @@ def _one_hot(column: "pd.Series[Any]") -> Block:
     def again(new: "pd.Series[Any]") -> Matrix:
         """An unseen value is like one of the rare ones: it is none of the listed."""
         codes, spellings = pd.factorize(as_texts(new))
-        found = np.array([places.get(_level(spelling), -1) for spelling in spellings])
+        found = np.array([places.get(level_of(spelling), -1) for spelling in spellings])
         return found[codes, None] == np.arange(len(places))
 
     return Block(codes[:, None] == kept, note, again=again)
 
 
-def _level(spelling: str) -> str:
+def level_of(spelling: str) -> str:
     """The same for "Card", "card " and "card.". In short codes, case is meant."""
     level = " ".join(unicodedata.normalize("NFKC", spelling).split())
     return level.casefold().removesuffix(".") if len(level) > 2 else level

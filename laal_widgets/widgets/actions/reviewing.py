@@ -8,10 +8,12 @@ import numpy as np
 from laal_widgets.arrays import Bools
 from laal_widgets.checking.audit import suggested_size
 from laal_widgets.export.exporting import file_of, newest_labels
+from laal_widgets.export.report import report_of
 from laal_widgets.figures.palette import Theme
 from laal_widgets.learner.review import doubtful_answers
 from laal_widgets.log.state import State
 from laal_widgets.session.dealer import Question
+from laal_widgets.shares.table import is_of_groups
 from laal_widgets.strategies.protocol import agreement, margins
 from laal_widgets.strategies.standing import Standing, standing
 from laal_widgets.widgets import pages, replay, stills
@@ -149,7 +151,9 @@ def download(
     items: bool,
     view: View,
     hidden: list[str],
+    by: int | None = None,
 ) -> bytes:
+    """`by` is the `Grouping.column` whose shares the report is to have."""
     session = context.session
     if kind == "html":
         recording = replay.record(context, view, hidden, items)
@@ -160,7 +164,26 @@ def download(
     if kind == "gif":
         return stills.gif(session, 480, 10, theme, "truth" not in hidden)
     engine = session.lineup.lead.engine
-    return file_of(engine, newest_labels(engine), "html" if kind == "report" else kind)
+    snapshot, frame = newest_labels(engine), engine.task.dataset.frame
+    groups = None if by is None or frame is None else frame.iloc[:, by]
+    report = report_of(snapshot, groups) if kind in ("report", "xlsx") else None
+    return file_of(engine, snapshot, report, "html" if kind == "report" else kind)
+
+
+class Grouping(NamedTuple):
+    column: int
+    name: str
+
+
+def groupings(context: Context) -> list[Grouping]:
+    """The columns that have few enough values for a table of shares."""
+    dataset = context.session.task.dataset
+    columns = enumerate(dataset.frame.items()) if dataset.frame is not None else ()
+    return [
+        Grouping(place, str(name))
+        for place, (name, column) in columns
+        if name not in dataset.hidden_columns and is_of_groups(column)
+    ]
 
 
 def _taken(state: State) -> list[int]:
@@ -190,5 +213,5 @@ def _page(context: Context, rows: Sequence[int], page: int) -> Listing:
     return Listing(len(rows), page, pages, entries)
 
 
-LOOKUPS = (hover, answers, find, selection, columns)
+LOOKUPS = (hover, answers, find, selection, columns, groupings)
 JOBS = (audit_size, mistakes, set_aside, batch, download)
