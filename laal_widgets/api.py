@@ -8,17 +8,19 @@ from typing import Any
 from laal_widgets.arrays import Metric
 from laal_widgets.checking import checking
 from laal_widgets.checking.checking import Checking, Checks
-from laal_widgets.checks import require_count
+from laal_widgets.checking.rechecks import Rechecks
+from laal_widgets.checks import require_choice, require_count
 from laal_widgets.data.loading import load
 from laal_widgets.export import reopening
 from laal_widgets.export.exporting import Exporting
 from laal_widgets.graph.space import Space
-from laal_widgets.learner import added, given, opening
+from laal_widgets.learner import added, given, guessing, opening
 from laal_widgets.learner.added import AddedRows
 from laal_widgets.learner.engine import Engine
 from laal_widgets.learner.learner import DataChangedWarning, notices_are_shown
 from laal_widgets.learner.readable import ReadableRows
 from laal_widgets.log import settings
+from laal_widgets.log.events import Event
 from laal_widgets.log.task import Task
 from laal_widgets.seeking import seeking
 from laal_widgets.seeking.seeking import LikeliestFirst, Seeking
@@ -28,7 +30,7 @@ from laal_widgets.team import copies, importing
 from laal_widgets.team.teamwork import Colleagues, Teamwork, checked_name, checked_overlap
 
 # Their hooks are called in this order.
-FEATURES = (LikeliestFirst, AddedRows, ReadableRows, Checks, MissedClasses, Colleagues)
+FEATURES = (LikeliestFirst, AddedRows, ReadableRows, Rechecks, Checks, MissedClasses, Colleagues)
 
 
 class Learner(Checking, Seeking, Apportioning, Teamwork, Exporting):
@@ -39,9 +41,15 @@ class Learner(Checking, Seeking, Apportioning, Teamwork, Exporting):
             path of a file or of a folder of images.
         strategy: A name such as "laal", "ams-loo" or "auto", a strategy object, or a function
             of `(problem, belief)` that scores each row. The highest score is asked first.
-        classes: The only labels allowed. If None, a new label adds a class.
+        classes: The only labels allowed, as a list or as `{name: definition}`. If None, a new
+            label adds a class.
         labels: Answers known in advance: a column's name, or an entry a row with None for gaps.
         truth: The same, for the simulated oracle and the accuracy curve. No strategy sees it.
+        guesses: Labels that nobody has checked, such as a model's: a column's name, an entry a
+            row, or a frame of probabilities with a column a class. True makes them from the
+            definitions in `classes`, which needs `embed`.
+        guess_confidence: A column or an array, from 0 to 1. Only its order counts, as a hint.
+        recheck: Ask once more, blind, for an answer that the model firmly doubts.
         graph: Your own sparse weight matrix W, in place of the kNN graph.
         store: A file that keeps every answer. If it exists, the learner resumes from it.
         seed: The same seed and answers give the same run.
@@ -68,6 +76,9 @@ class Learner(Checking, Seeking, Apportioning, Teamwork, Exporting):
         classes: Iterable[Any] | None = None,
         labels: Any = None,
         truth: Any = None,
+        guesses: Any = None,
+        guess_confidence: Any = None,
+        recheck: bool = False,
         graph: Any = None,
         store: str | PathLike[str] | None = None,
         seed: int = 0,
@@ -90,44 +101,55 @@ class Learner(Checking, Seeking, Apportioning, Teamwork, Exporting):
         sought = None if seek is None else seeking.checked_class(seek)
         require_count("seed", seed, least=0)
         person, shared = checked_name(annotator), checked_overlap(overlap)
-        reserved = [name for name in (labels, truth) if given.is_column_name(name)]
+        require_choice("recheck", recheck, (True, False))
+        names = {"labels": labels, "truth": truth}
+        names |= {"guesses": guesses, "guess_confidence": guess_confidence}
+        reserved = [name for name in names.values() if given.is_column_name(name)]
         add = settings.added_files(data, store) if add is None else add
         how: dict[str, Any] = {"id": id, "text": text, "images": images, "columns": columns}
         how |= {"features": features, "embed": embed, "metric": metric}
         dataset = load(data, reserved=reserved, add=add, **how)
         added.warn_of_repeats(dataset)
-        names = {"labels": labels, "truth": truth}
         how |= {keyword: name for keyword, name in names.items() if given.is_column_name(name)}
+        how |= {"guesses": guesses, "guess_confidence": guess_confidence}
         known = given.label_column("labels", labels, dataset)
         if known and classes is None:
             given.warn_of_minus_one(known)
         known, opinions = importing.named_apart(known, labels, dataset)
+        space = Space(dataset.features, dataset.metric, graph, int(seed))
+        true = given.label_column("truth", truth, dataset)
+        in_file = reopening.answers_in(dataset, labels, truth)
+        start = opening.start_event(classes, known or in_file, true)
+        codebook = dict.fromkeys(start.classes, "") | dict(start.definitions)
+        how |= {"classes": codebook} if guesses is True else {}
         task = Task(
             dataset=dataset,
-            space=Space(dataset.features, dataset.metric, graph, int(seed)),
-            truth=given.label_column("truth", truth, dataset),
+            space=space,
+            truth=true,
             pool=given.pool_mask(pool, dataset),
             seed=int(seed),
             closed_classes=classes is not None,
             settings=settings.described(**how, graph=graph, seed=seed),
             annotator=person,
             overlap=shared,
+            guesses=guessing.read(guesses, guess_confidence, codebook, dataset, space),
+            recheck=bool(recheck),
         )
-        in_file = reopening.answers_in(dataset, labels, truth)
-        start = opening.start_event(classes, known or in_file, task.truth)
         journal, change = opening.open_journal(store, task, start, known is not None, method)
         settings.remember_added(journal, dataset.path, add)
         importing.take_in(journal, opinions)
         self._engine = Engine(journal, method, FEATURES)
 
         typed, notices = reopening.news(in_file, journal) if in_file else ({}, [])
-        self.tell_many(typed)
+        self._tell(typed, Event("answer", imported=True))
         if classes is None and (brought := known or in_file):
             given.warn_of_spellings([*brought.values, *typed.values()], journal.state.classes)
         notices += copies.notices(journal)
         notices.append(seeking.seek_on_opening(journal, sought))
         notices.append(checking.aim_on_opening(journal, *goal))
         checking.warn_if_out_of_reach(journal.state)
+        if known:
+            checking.warn_of_assumed(journal.state)
         if change:
             fate = checking.fate_of_certificate(journal.state, change.rows_before)
             notices = [change.notice, fate, *notices]

@@ -10,20 +10,22 @@ import sqlite3
 import subprocess
 import sys
 import warnings
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 from importlib.metadata import version
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from laal_widgets import jobs
 from laal_widgets.checking.attempts import checked_share
 from laal_widgets.data.features.embedding import Embedder
 from laal_widgets.data.features.tables import checked_id, embeddable
-from laal_widgets.data.names import bare_name, loose, resolve
+from laal_widgets.data.names import bare_name, listed, loose, resolve
+from laal_widgets.data.read.codebooks import read_codebook
 from laal_widgets.data.read.opening import open_table
 from laal_widgets.data.read.source import Source
 from laal_widgets.demo import lessons
+from laal_widgets.learner import guessing
 from laal_widgets.seeking.seeking import checked_class
 from laal_widgets.team.teamwork import checked_name
 
@@ -45,15 +47,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if options.command == "demo":
             notebook = _copy_lessons(options.folder.expanduser())
         else:
-            notebook = _write_labelling_notebook(
-                options.file.expanduser(),
-                options.text,
-                options.id,
-                options.embed,
-                options.annotator,
-                options.target,
-                options.seek,
-            )
+            notebook = _write_labelling_notebook(options)
     except (ValueError, TypeError, OSError, ImportError) as error:
         sys.stderr.write(f"laal-widgets: {error}\n")
         return 1
@@ -98,6 +92,25 @@ def _parser() -> argparse.ArgumentParser:
         "--seek",
         metavar="CLASS",
         help="find the rows of this class; --target is then the share of them to find",
+    )
+    label.add_argument(
+        "--guesses", metavar="COLUMN", help="labels that nobody has checked, such as a model's"
+    )
+    label.add_argument(
+        "--guess-confidence", metavar="COLUMN", help="how sure each guess is, from 0 to 1"
+    )
+    label.add_argument(
+        "--codebook",
+        "--classes",
+        metavar="FILE",
+        type=Path,
+        help="each class's name and definition. Without --guesses, the guesses are made from it",
+    )
+    label.add_argument(
+        "--no-recheck",
+        dest="recheck",
+        action="store_false",
+        help="don't ask once more for an answer that the model firmly doubts",
     )
     features = label.add_mutually_exclusive_group()
     features.add_argument(
@@ -152,18 +165,12 @@ def _write_site(folder: Path) -> None:
         _say(f"Wrote {file}")
 
 
-def _write_labelling_notebook(
-    file: Path,
-    text: str | None,
-    id_column: str | None,
-    embed: str | bool | None,
-    annotator: str | None,
-    target: float | None,
-    seek: str | None,
-) -> Path:
-    annotator = checked_name(annotator)
+def _write_labelling_notebook(options: argparse.Namespace) -> Path:
+    annotator, embed, target = checked_name(options.annotator), options.embed, options.target
+    file = options.file.expanduser()
     file = Path(os.path.abspath(file))  # noqa: PTH100 - resolve() would follow a link elsewhere
-    source, keywords = _checked_columns(file, text, id_column)
+    source, keywords = _checked_columns(file, options.text, options.id)
+    keywords |= _guessing(source, options)
     # support.xlsx and support.csv each get a notebook and a store of their own.
     names = [bare_name(file), file.name.replace(".", "-") + "-folder" * file.is_dir()]
     plain, longer = (_notebooks_of(name, file.parent) for name in names)
@@ -174,21 +181,42 @@ def _write_labelling_notebook(
         keywords["embed"] = model
     if target is not None:
         keywords["target"] = target
-    if seek is not None:
-        keywords["seek"] = checked_class(seek)
-    if _create(notebook, _labelling_notebook(file.name, name, keywords).encode()):
+    if options.seek is not None:
+        keywords["seek"] = checked_class(options.seek)
+    if keywords.get("guesses") is True and "embed" not in keywords and not notebook.exists():
+        del keywords["guesses"]
+        _say("The codebook gives the classes but no guesses: those need texts and a text model.")
+    if _create(notebook, _labelling_notebook(file.name, name, keywords, options.recheck).encode()):
         _say(f"Wrote {notebook}\nAnswers will be kept in {name}.laal, beside it.")
     else:
         _say(f"{notebook} exists already, so it is used as it is. Delete it to get a new one.")
         if target is not None:
             _say("--target has not changed it. Use the widget's Target tab.")
-        if seek is not None:
-            _say(f"--seek has not changed it. Add seek={seek!r} to its first cell.")
+        if options.seek is not None:
+            _say(f"--seek has not changed it. Add seek={options.seek!r} to its first cell.")
+        if options.guesses or options.codebook:
+            _say("--guesses and --codebook have not changed it. The store keeps your answers.")
     return notebook
 
 
+def _guessing(source: Source, options: argparse.Namespace) -> dict[str, Any]:
+    """The notebook's keywords for guesses. The columns are read now, so that a mistake shows."""
+    named = {"guesses": options.guesses, "guess_confidence": options.guess_confidence}
+    keywords: dict[str, Any] = {
+        keyword: resolve(name, source.frame.columns) for keyword, name in named.items() if name
+    }
+    codebook = read_codebook(options.codebook.expanduser()) if options.codebook else {}
+    if "guesses" in keywords:
+        columns = keywords["guesses"], keywords.get("guess_confidence")
+        guesses = guessing.in_columns(source, *columns, [*codebook])
+        _say(f"{(guesses.codes >= 0).sum():,} rows have a guess: {listed(guesses.names)}")
+    elif keywords:
+        raise ValueError("--guess-confidence is about a column of guesses. Name it in --guesses.")
+    return {"guesses": True} | keywords | {"classes": codebook} if codebook else keywords
+
+
 def _embedding(
-    file: Path, source: Source, keywords: dict[str, Hashable], asked: str | bool | None
+    file: Path, source: Source, keywords: dict[str, Any], asked: str | bool | None
 ) -> str | bool:
     """The notebook's embed=. The model is fetched now, so that the notebook works offline."""
     if file.is_dir():
@@ -243,7 +271,7 @@ def _is_for_another_file(notebook: Path, file: Path) -> bool:
 
 def _checked_columns(
     file: Path, text: str | None, id_column: str | None
-) -> tuple[Source, dict[str, Hashable]]:
+) -> tuple[Source, dict[str, Any]]:
     """Read the file now, so that a mistake shows here and not in a notebook written for it."""
     if file.is_dir() and text is not None:
         raise ValueError(f"{file} is a folder, which has no columns. Leave out --text.")
@@ -260,16 +288,18 @@ def _checked_columns(
     return source, keywords
 
 
-def _labelling_notebook(file: str, name: str, keywords: dict[str, Hashable]) -> str:
+def _labelling_notebook(file: str, name: str, keywords: dict[str, Any], recheck: bool) -> str:
     import nbformat
 
     store, labelled = f"{name}.laal", f"{name}-labelled.csv"
     settings = keywords | {"strategy": "auto", "store": store}
-    arguments = [repr(file), *(f"{keyword}={value!r}" for keyword, value in settings.items())]
+    settings |= {"recheck": True} if recheck else {}
+    arguments = [repr(file), *(_argument(*pair) for pair in settings.items())]
+    step = "and answer" if {"guesses", "classes"} & {*keywords} else "add your classes, and answer"
     cells = [
         nbformat.v4.new_markdown_cell(
             f"# Labelling `{file}`\n\n"
-            "Run the next cell (Shift+Enter), add your classes, and answer. Each answer is saved "
+            f"Run the next cell (Shift+Enter), {step}. Each answer is saved "
             f"in `{store}` as you give it. To carry on another day, run the cell again."
         ),
         nbformat.v4.new_code_cell(
@@ -287,10 +317,18 @@ def _labelling_notebook(file: str, name: str, keywords: dict[str, Hashable]) -> 
     )
 
 
+def _argument(keyword: str, value: Any) -> str:
+    """A codebook gets a line for each class, so that it can be edited in the notebook."""
+    if not isinstance(value, dict):
+        return f"{keyword}={value!r}"
+    lines = "".join(f"        {name!r}: {text!r},\n" for name, text in value.items())
+    return f"{keyword}={{\n{lines}    }}"
+
+
 def _call(function: str, arguments: list[str]) -> str:
     """On one line, if a cell beside the file browser has room for it."""
     line = f"{function}({', '.join(arguments)})"
-    if len(line) <= CELL_COLUMNS:
+    if len(line) <= CELL_COLUMNS and "\n" not in line:
         return line
     return "\n    ".join([f"{function}(", *(f"{one}," for one in arguments)]) + "\n)"
 

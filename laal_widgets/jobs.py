@@ -28,7 +28,7 @@ COMMANDS = ("apply", "add", "merge", "shares")
 # Those of a notebook's keywords that bear on the labels.
 KEYWORDS = (
     *("text", "id", "images", "columns", "features", "embed", "metric"),
-    *("labels", "truth", "seed", "strategy"),
+    *("labels", "truth", "seed", "strategy", "guesses", "guess_confidence", "classes"),
 )
 
 
@@ -91,7 +91,7 @@ def _apply(file: Path, store: Path, new: Path, out: Path) -> Iterator[str]:
     table_bytes(pd.DataFrame(), out.suffix)  # a wrong suffix is refused before the work
     learner = _reopened(file, store)
     answers = len(engine_of(learner).state.answers)
-    if not answers:
+    if not answers and not engine_of(learner).task.guesses:
         raise ValueError(f"{store.name} has no answers yet, so there is nothing to apply.")
     labelled = learner.export(out, new=new)
     sources = Counter(labelled[[n for n in labelled if str(n).endswith("source")][-1]])
@@ -143,7 +143,9 @@ def _reopened(file: Path, store: Path, **more: Any) -> Learner:
         )
     if keywords:
         keywords |= {"strategy": from_description(keywords["strategy"])}
-        keywords |= {"columns": dict(keywords.get("columns", ()))}
+        keywords |= {
+            name: dict(keywords[name]) for name in ("columns", "classes") if name in keywords
+        }
     elif not (keywords := _notebook_keywords(file)):
         raise ValueError(
             f"{store.name} doesn't say how its job was opened, since an earlier release wrote it. "

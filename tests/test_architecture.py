@@ -15,7 +15,7 @@ MODULES = {
 }
 # Each part imports only from those before it.
 BASE = ["arrays", "checks", "progress", "cache", "graph", "data", "datasets"]
-METHODS = ["strategies", "adapters", "outside", "proof"]
+METHODS = ["strategies", "adapters", "outside", "proof", "guesses"]
 CORE = ["log", "learner", "session"]
 FEATURES = ["team", "seeking", "checking", "shares", "export"]
 FACES = ["api", "experiments", "figures", "comparison", "widgets"]

@@ -159,7 +159,7 @@ def test_an_awkward_name_in_another_folder_stays_a_name():
     assert label(f"data/{name}.csv.gz") == 0
     tree = ast.parse("\n".join(code_cells(f"data/{name}-labelling.ipynb")))
     texts = {node.value for node in ast.walk(tree) if isinstance(node, ast.Constant)}
-    assert texts == {f"{name}.csv.gz", "auto", f"{name}.laal", f"{name}-labelled.csv"}
+    assert texts == {f"{name}.csv.gz", "auto", f"{name}.laal", f"{name}-labelled.csv", True}
 
 
 def test_a_folder_of_images_gets_its_notebook_beside_it():

@@ -18,6 +18,7 @@ from laal_widgets.checking.evidence import Certificate, Evidence, evidence_of
 from laal_widgets.checking.forecast import Forecast, may_attempt
 from laal_widgets.checking.probabilities import probabilities
 from laal_widgets.checking.recall import RecallForecast
+from laal_widgets.checking.rechecks import Rechecks, is_unsettled
 from laal_widgets.checking.trial import NO_ANSWER
 from laal_widgets.checks import require_count
 from laal_widgets.data.names import counted
@@ -61,7 +62,8 @@ class Checks(Feature):
         """Its checks are the rows that were handed out blind, or that were next in line."""
         if not state.log.proofs:
             return answer
-        rows = set(answer.rows)
+        rows = {row for row in answer.rows if row not in answer.rechecks}
+        rows = {row for row in rows if not is_unsettled(state, row)}
         in_line = takewhile(rows.__contains__, due.target_rows(state, len(rows)))
         blind = (dealt_blind & rows).difference(state.audit.rows if state.audit else ())
         return replace(answer, checks=tuple(sorted({*in_line, *blind})))
@@ -112,6 +114,8 @@ class Checks(Feature):
             self._proven = evidence.goal, evidence.attempts
         if evidence.certificate or self._proven != (evidence.goal, evidence.attempts):
             return []
+        if any(is_unsettled(state, row) for row in state.disputed):  # the next answer decides
+            return []
         cause = "an answer that it rested on was changed, taken back or disputed"
         return [f"The certificate no longer holds: {evidence.objection or cause}."]
 
@@ -131,6 +135,7 @@ class Checking(CoreLearner):
         if target is not None:
             aim(self._engine.journal, *checked_goal(target, None))
             warn_if_out_of_reach(self._engine.state)
+            warn_of_assumed(self._engine.state)
         elif self.target is not None:
             self._engine.journal.record(Event("target"))
 
@@ -183,6 +188,8 @@ class Checking(CoreLearner):
 
     def _queries(self, engine: Engine, count: int) -> list[Query]:
         """Checks where they are due. An attempt is logged before any of its rows is known."""
+        if again := _second_looks(engine, count):
+            return again
         state = engine.state
         if (evidence := evidence_of(state)) is None:
             return super()._queries(engine, count)
@@ -206,6 +213,18 @@ def _due_attempt(engine: Engine, state: State, count: int) -> Event | None:
         return Forecast(engine.snapshot(None, count)).attempt() if may_attempt(state) else None
     recall = RecallForecast(state)
     return recall.attempt(engine.snapshot(None, count)) if recall.is_time_to_prove else None
+
+
+def _second_looks(engine: Engine, count: int) -> list[Query]:
+    """They come by themselves, since what follows depends on how they turn out."""
+    if not engine.task.recheck:
+        return []
+    rechecks = engine.feature(Rechecks)
+    if review := rechecks.follow_up(engine.snapshot()):
+        review()
+    queries = rechecks.blind_queries(engine.state, count)
+    engine.deal(blind=[query.row for query in queries])
+    return queries
 
 
 def checked_goal(target: object, confidence: object) -> tuple[float | None, float | None]:
@@ -270,6 +289,17 @@ def warn_if_out_of_reach(state: State) -> None:
             f"The target can't be proven as things stand: it allows {evidence.allowed:,} wrong "
             f"labels, and {evidence.allowed - evidence.spare:,} rows can't be checked, being "
             "skipped, in conflict or outside pool=. Answer some of those, or lower the target.",
+            stacklevel=3,
+        )
+
+
+def warn_of_assumed(state: State) -> None:
+    """If the labels that are taken on trust could by themselves make the claim untrue."""
+    evidence = evidence_of(state)
+    if evidence and evidence.assumed > evidence.allowed:
+        warnings.warn(
+            f"The proof takes the {evidence.assumed:,} labels that came with the data as right, "
+            "and will say so. If nobody has checked them, pass them as guesses=, not as labels=.",
             stacklevel=3,
         )
 

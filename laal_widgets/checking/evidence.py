@@ -33,6 +33,8 @@ class Certificate:
     """The lower confidence bound. It is never under `target`."""
     checked: int
     """The rows of the random sample. None are needed once enough rows are answered."""
+    assumed: int = 0
+    """How many labels it takes on trust, because they came from `labels=` or an imported file."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +51,7 @@ class Evidence:
     """Why the latest attempt is void, if it is."""
     found: int | None
     """The answers in the class that is sought, if one is. Only its unseen rows are errors."""
+    assumed: int
 
     @cached_property
     def allowed(self) -> int:
@@ -76,7 +79,7 @@ class Evidence:
             return None
         whole = self.n if self.found is None else self.found + most
         low = (whole - most) / whole if whole else 1.0
-        return Certificate(*self.goal, low, proof.draw.done if proof else 0)
+        return Certificate(*self.goal, low, proof.draw.done if proof else 0, self.assumed)
 
     @property
     def changed_rows_owed(self) -> float:
@@ -137,7 +140,7 @@ def _weighed(state: State, goal: Goal) -> Evidence:
                 trial = earlier
     last = int(state.rows[-1]) if len(state.rows) else None
     counts = n, len(state.rows), last, int(state.open_rows().sum()), len(attempts)
-    return Evidence(goal, *counts, trial, objection, found)
+    return Evidence(goal, *counts, trial, objection, found, len(state.assumed))
 
 
 def _allowed(goal: Goal, n: int, found: int | None) -> int:

@@ -12,6 +12,7 @@ from laal_widgets.checking.estimate import Estimate
 from laal_widgets.checking.evidence import evidence_of
 from laal_widgets.checking.probabilities import track_record
 from laal_widgets.checking.sampling import uniform_draw
+from laal_widgets.learner import bulk
 from laal_widgets.learner.added import are_waiting
 from laal_widgets.learner.snapshot import Snapshot
 from laal_widgets.log.events import Event
@@ -106,6 +107,9 @@ class Forecast:
         belief = self.snapshot.belief
         signs = self._calibration.typical.signs(belief.scores[rows], belief.evidence[rows])
         risks = self._calibration.risks_of(signs)
+        in_bulk = np.full(self.snapshot.task.space.n, np.nan)
+        in_bulk[[*self.snapshot.state.unread]] = bulk.risks(self.snapshot.state)
+        risks = np.where(np.isnan(in_bulk[rows]), risks, in_bulk[rows])
         return np.where(belief.reached[rows], risks, 1)
 
 

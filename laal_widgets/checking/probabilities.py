@@ -13,6 +13,7 @@ import numpy as np
 
 from laal_widgets.arrays import Bools, Floats, Ints
 from laal_widgets.checking.due import checked_rows
+from laal_widgets.learner import bulk
 from laal_widgets.learner.snapshot import Snapshot
 from laal_widgets.log.state import State
 from laal_widgets.proof.calibration import PRIOR_MEANS, TIE_BREAK, Calibration, Typical, allowances
@@ -72,6 +73,11 @@ def probabilities(snapshot: Snapshot) -> Floats:
     """(n, classes) for the data's own rows. An answer is certain."""
     state, belief = snapshot.state, snapshot.belief
     result = calibration_of(snapshot).probabilities(belief.scores, belief.evidence)
+    if state.unread and result.shape[1] > 1:  # the classifier merely repeats a bulk label
+        others, unread = result.shape[1] - 1, [*state.unread]
+        risks = bulk.risks(state).clip(max=others / (others + 1) - TIE_BREAK)
+        result[unread] = (risks / others)[:, None]
+        result[unread, [label.number for label in state.unread.values()]] = 1 - risks
     if result.size:  # a certified label that the classifier has since come to doubt draws level
         best = result.argmax(axis=1)
         rows = np.flatnonzero((snapshot.predicted >= 0) & (snapshot.predicted != best))
@@ -122,9 +128,9 @@ def _guesses(
 ) -> _Guesses:
     """For the `wanted` rows, from these answers. Until a block is whole, every row's is kept."""
     space, strategy = snapshot.task.space, snapshot.strategy
-    kept: dict[object, _Guesses] = space.memo("guesses", dict)
+    kept: dict[object, _Guesses] = space.memo("track record", dict)
     digest = hashlib.blake2b(rows.tobytes() + labels.tobytes()).digest()
-    name = id(strategy), snapshot.problem.n_classes, digest
+    name = id(strategy), snapshot.problem.n_classes, snapshot.state.guessed.tobytes(), digest
     known = kept.pop(name, None)
     if known is None or (found := known.of(wanted)) is None:
         belief = snapshot.belief_from(rows, labels)

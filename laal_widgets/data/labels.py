@@ -31,6 +31,12 @@ def labels_in(source: Source, name: Hashable) -> list[Any]:
     return labels
 
 
+def guesses_in(source: Source, name: Hashable) -> list[Any]:
+    """The same, but with every label of an export."""
+    is_exported = any(results.label == name for results in exports.earlier_results(source.frame))
+    return exported_labels(source, name) if is_exported else labels_in(source, name)
+
+
 def lacks_sources(source: Source, name: Hashable) -> bool:
     """Whether this looks like an export's label column whose source column was deleted."""
     names = [*map(loose, source.frame.columns), ""]

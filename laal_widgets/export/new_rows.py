@@ -19,12 +19,15 @@ from laal_widgets.data.names import counted
 from laal_widgets.data.read.exports import REPORT_TITLE, UNFAMILIAR, UNKNOWN
 from laal_widgets.data.writing import write_file
 from laal_widgets.export import report_page, tables
+from laal_widgets.guesses.consensus import shares_of
+from laal_widgets.guesses.new_rows import weighed
+from laal_widgets.learner import guessing
 from laal_widgets.learner.snapshot import Snapshot
 from laal_widgets.learner.tables import named
 from laal_widgets.outside.imitation import Imitation, Scored
 from laal_widgets.outside.nearest import FALSE_ALARMS, Nearest
 from laal_widgets.progress import progress
-from laal_widgets.strategies.protocol import agreement, best_classes
+from laal_widgets.strategies.protocol import Belief, agreement, best_classes
 
 UNPROVEN = (
     "A certificate doesn't extend to new rows, so these labels are not proven. To prove them, add "
@@ -52,7 +55,7 @@ class NewRows:
         rows = arrivals.read(new, snapshot.task.dataset)
         nearest = space.memo("nearest", lambda: Nearest(space.features, space.metric))
         old, copied = _own_scores(snapshot), _copied_rows(snapshot)
-        parts, flags = [], []
+        parts, flags, answered = [], [], []
         for features in progress(rows.chunks(), "Labelling new rows", -(-rows.n // CHUNK_ROWS)):
             neighbours = nearest.to(points := nearest.placed(features))
             part = _imitation(snapshot, nearest, old)(points, neighbours)
@@ -60,8 +63,12 @@ class NewRows:
             for ours, theirs in zip(part, old, strict=True):
                 ours[is_copy] = theirs[copied[neighbours.indices[is_copy, 0]]]
             parts.append(part)
+            answered.append(
+                is_copy & np.isin(copied[neighbours.indices[:, 0]], snapshot.state.rows)
+            )
             flags.append(nearest.are_unfamiliar(points, neighbours))
         scored = Scored(*map(np.concatenate, zip(*parts, strict=True)))
+        _weigh_guesses(snapshot, rows, scored, ~np.concatenate(answered))
         return cls(snapshot, rows, scored, np.concatenate(flags))
 
     @property
@@ -122,6 +129,17 @@ class NewRows:
     def warn(self, stacklevel: int) -> None:
         for notice in self.notices():
             warnings.warn(notice, NewRowsWarning, stacklevel=stacklevel)
+
+
+def _weigh_guesses(snapshot: Snapshot, rows: Arrivals, scored: Scored, among: Bools) -> None:
+    """Amend the scores of the rows `among` them that bring a guess of their own."""
+    old = snapshot.task.guesses
+    if old is None or (brought := guessing.of_new_rows(old, rows.source)) is None:
+        return
+    (codes, confidence), belief = brought, Belief(*scored)
+    chances = weighed(shares_of(belief), codes, confidence, old, shares_of(snapshot.belief))
+    among = among & (codes >= 0) & scored.reached
+    scored.scores[among] = ((2 * chances - 1) * scored.evidence[:, None])[among]
 
 
 def _own_scores(snapshot: Snapshot) -> Scored:

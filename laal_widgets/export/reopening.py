@@ -83,7 +83,8 @@ def _beside_the_log(
     must not bring back what was undone. It is named only if the file was saved since.
     """
     state, log = journal.state, journal.state.log.events
-    own = [e for e in log if e.kind in ("start", "given", "answer", "retract") and not e.imported]
+    steps = (e for e in log if e.kind in ("start", "given", "answer", "retract"))
+    own = [e for e in steps if not (e.imported and e.merged)]  # those came from another tool
     held = {pair for e in own for pair in zip(e.rows, map(str, e.labels), strict=False)}
     settled = {
         p for e in own for p in zip(e.rows, map(str, e.labels), strict=False) if p[0] in e.settles

@@ -10,6 +10,7 @@ from laal_widgets.checking.evidence import Evidence, evidence_of
 from laal_widgets.checking.recall import RecallForecast
 from laal_widgets.checking.trial import NO_ANSWER
 from laal_widgets.data.names import counted
+from laal_widgets.export.guess_quality import about_guesses
 from laal_widgets.learner.snapshot import Snapshot
 from laal_widgets.log.state import State
 from laal_widgets.seeking.seeking import sought_name
@@ -25,6 +26,7 @@ LIMITS = (
     "It is about all rows together. A rare class can be mostly wrong within the target.",
     "It covers the labels that were exported with this report, and no later rows or edits.",
 )
+ON_TRUST = " This takes the labels that came with the data as right."
 SEARCH_LIMITS = (
     LIMITS[0],
     "It is about the answered rows alone. The labels of the rest are not proven.",
@@ -64,9 +66,13 @@ def report_of(snapshot: Snapshot, by: Any = None) -> Report | None:
     if not (evidence or is_seeking or groups):
         return None
     is_proven = bool(evidence and evidence.certificate)
+    verdict = _search_verdict(state, evidence) if is_seeking else _verdict(evidence)
+    if is_proven and (assumed := len(state.assumed)):
+        condition = f"the {counted(assumed, 'label')} that came with the data can be trusted"
+        verdict = verdict.replace("Proven:", f"Proven only if {condition}:", 1)
     report = Report(
         is_proven,
-        _search_verdict(state, evidence) if is_seeking else _verdict(evidence),
+        verdict,
         _facts(snapshot, evidence),
         _search_method(evidence) if is_seeking else _method(evidence),
         limits=(SEARCH_LIMITS if is_seeking else LIMITS) if is_proven else (),
@@ -80,7 +86,7 @@ def report_of(snapshot: Snapshot, by: Any = None) -> Report | None:
     table.insert(1, "rows", rows)
     return report._replace(
         shares=table.sort_values("share", ascending=False, kind="stable", ignore_index=True),
-        about_shares=_about_shares(whole),
+        about_shares=_about_shares(whole) + ON_TRUST * bool(len(state.assumed)),
         by_group=Shares.of(snapshot, checked, groups) if groups else None,
         warning=missed_warning(snapshot, checked),
     )
@@ -134,12 +140,16 @@ def _search_method(evidence: Evidence | None) -> str:
 def _facts(snapshot: Snapshot, evidence: Evidence | None) -> dict[str, str]:
     path, n, answered = snapshot.task.dataset.path, snapshot.task.space.n, len(snapshot.state.rows)
     trial, is_seeking = evidence.trial if evidence else None, snapshot.state.sought is not None
-    inferred = int((snapshot.predicted >= 0).sum()) - answered
-    unknown = n - answered - inferred
+    assumed, unread = len(snapshot.state.assumed), len(snapshot.state.unread)
+    unknown = int((snapshot.predicted < 0).sum())
+    inferred = n - answered - unread - unknown
     facts = {"Data": path.name} if path else {}
-    facts["Labels"] = f"{answered:,} answered, {inferred:,} inferred"
+    facts["Labels"] = f"{answered - assumed:,} answered, {inferred:,} inferred"
+    facts["Labels"] += f", {assumed:,} taken on trust" * bool(assumed)
+    facts["Labels"] += f", {unread:,} given in bulk" * bool(unread)
     facts["Labels"] += f", {unknown:,} missing" * bool(unknown)
     facts["Strategy"] = title_of(snapshot.strategy)
+    facts |= about_guesses(snapshot) | _about_second_looks(snapshot.state)
     if team := snapshot.state.team:
         facts["Answered by"] = ", ".join(team)
     if disputed := snapshot.state.disputed:
@@ -159,6 +169,13 @@ def _facts(snapshot: Snapshot, evidence: Evidence | None) -> dict[str, str]:
         low = percent_at_least(evidence.certificate.low)
         facts["Lower bound"] = f"{low} {'found' if is_seeking else 'right'}"
     return facts | {"Written": f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC"}
+
+
+def _about_second_looks(state: State) -> dict[str, str]:
+    if not (rows := {row for step in state.steps for row in step.rechecks}):
+        return {}
+    repeated = sum(row in state.shared and row in state.answers for row in rows)
+    return {"Second looks": f"{counted(len(rows), 'doubted answer')}, {repeated:,} the same again"}
 
 
 def _method(evidence: Evidence | None) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from laal_widgets.data.read.exports import earlier_results
+from laal_widgets.data.read.exports import BULK, earlier_results
 from laal_widgets.data.read.source import Source
 from laal_widgets.data.writing import Sheet, table_bytes
 from laal_widgets.learner.engine import Engine
@@ -16,10 +16,14 @@ from laal_widgets.strategies.protocol import agreement
 
 
 def results(engine: Engine, snapshot: Snapshot) -> pd.DataFrame:
-    predicted, answered = snapshot.predicted, snapshot.problem.rows
+    predicted, answered = snapshot.predicted, snapshot.state.rows
     source = np.where(predicted < 0, "unknown", "inferred").astype(object)
     score = agreement(snapshot.belief.scores, snapshot.belief.evidence)
     source[answered], score[answered] = "answered", 1.0
+    # A proof may have frozen another label before the lasso came.
+    source[[row for row, one in snapshot.state.unread.items() if one.number == predicted[row]]] = (
+        BULK
+    )
     label = pd.Series(named(snapshot.state.classes, predicted), dtype=object)
     frame = pd.DataFrame({"label": label, "source": source, "score": score})
     for feature in engine.features:

@@ -7,9 +7,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
+import numpy as np
+
 from laal_widgets.graph.space import Space
+from laal_widgets.guesses.doubts import Doubt, Judge
+from laal_widgets.guesses.guided import Guided
+from laal_widgets.log.state import State
 from laal_widgets.strategies.offers import Chart, Layer, Offers, Stage, offers_of
-from laal_widgets.strategies.protocol import Belief, Problem, Query, Strategy
+from laal_widgets.strategies.protocol import Belief, Problem, Query, Strategy, checked_belief
 from laal_widgets.strategies.registry import title_of
 
 # Nobody waits for a strategy that was replaced, once one call to it has lasted this long.
@@ -57,19 +62,14 @@ class Caller:
         finally:
             self._turn.lock.release()
 
-    def classify(self, problem: Problem) -> Belief:
+    def classify(self, state: State, problem: Problem) -> Belief:
         with self.turn():
-            belief = self.strategy.classify(problem)
-        if not isinstance(belief, Belief):
-            raise TypeError(f"classify() must return an lw.Belief, not {type(belief).__name__}.")
-        if belief.scores.shape != (shape := (problem.space.n, problem.n_classes)):
-            raise ValueError(f"classify() gave scores of shape {belief.scores.shape}, not {shape}.")
-        return belief
+            return checked_belief(self._guided(state).classify(problem), problem)
 
-    def rank(self, problem: Problem, belief: Belief) -> Iterator[Query]:
+    def rank(self, state: State, problem: Problem, belief: Belief) -> Iterator[Query]:
         """Each candidate once. The strategy ranks as this is read, so read it within a `turn`."""
         given: set[int] = set()
-        for query in self.strategy.rank(problem, belief) if problem.candidates.any() else ():
+        for query in self._guided(state).rank(problem, belief) if problem.candidates.any() else ():
             if not isinstance(query, Query) or not 0 <= query.row < problem.space.n:
                 raise TypeError(
                     f"rank() must yield lw.Query objects for rows of the data: {query!r}"
@@ -78,11 +78,22 @@ class Caller:
                 given.add(query.row)
                 yield replace(query, row=int(query.row))
 
-    def offers(self, problem: Problem, belief: Belief) -> Offers:
+    def offers(self, state: State, problem: Problem, belief: Belief) -> Offers:
         """Each function among them takes the turn by itself, so that any view may call it."""
         with self.turn():
-            offers: Offers = self._guarded(offers_of(self.strategy, problem, belief))
+            offers: Offers = self._guarded(offers_of(self._guided(state), problem, belief))
         return offers
+
+    def doubts(self, judge: Judge, state: State, problem: Problem) -> list[Doubt]:
+        with self.turn():
+            return judge(self._guided(state), problem)
+
+    def _guided(self, state: State) -> Strategy:
+        """The strategy, blended with the job's guesses if it has any."""
+        if (guesses := state.task.guesses) is None:
+            return self.strategy
+        bulk = np.fromiter(state.unread, dtype=np.intp)
+        return Guided(self.strategy, guesses, state.classes, state.guessed, state.assumed, bulk)
 
     def _guarded(self, offer: Any) -> Any:
         if callable(offer):

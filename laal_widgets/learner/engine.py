@@ -97,7 +97,7 @@ class Engine:
         def noted(event: Event, state: State) -> Event | None:
             if (amended := amend(event, state)) is None:
                 return None
-            for feature in self.features if amended.kind == "answer" else ():
+            for feature in self.features if amended.kind == "answer" and not amended.bulk else ():
                 amended = feature.amended(amended, state, self.dealt_blind)
             if note := self._ready_note(state, amended):
                 return replace(amended, phase=note.phase, before=note.before)
@@ -294,4 +294,4 @@ class Engine:
 
 
 def _blind_rows(event: Event) -> tuple[int, ...]:
-    return event.rows if event.kind == "audit" else event.checks
+    return event.rows if event.kind == "audit" else (*event.checks, *event.rechecks)

@@ -19,12 +19,10 @@ from laal_widgets.learner import given, tables
 from laal_widgets.learner.engine import Engine
 from laal_widgets.log import aside
 from laal_widgets.log.events import Event
-from laal_widgets.log.labels import Label, plain_label
+from laal_widgets.log.labels import LONGEST_DEFINITION, Label, plain_label
 from laal_widgets.log.state import State
 from laal_widgets.strategies.protocol import Belief, Query, Strategy
 from laal_widgets.strategies.registry import StrategyLike, resolve, title_of
-
-LONGEST_DEFINITION = 2_000
 
 notices_are_shown: ContextVar[bool] = ContextVar("notices_are_shown", default=False)
 """Set while a view is at work. It shows the notices itself, so they aren't warned of too."""
@@ -68,21 +66,13 @@ class CoreLearner:
         """
         self.tell_many({row: label})
 
-    def tell_many(self, answers: Mapping[int, Any]) -> None:
-        """Answer several rows, given as `{row: label}`, as one step that `undo` takes back."""
-        if not isinstance(answers, Mapping):
-            raise TypeError("tell_many takes a dict of answers, {row: label}.")
-        rows = tuple(map(self._checked_row, answers))
-        labels = tuple(map(plain_label, answers.values()))
+    def tell_many(self, answers: Mapping[int, Any], *, bulk: bool = False) -> None:
+        """Answer several rows, given as `{row: label}`, as one step that `undo` takes back.
 
-        def checked(answer: Event, state: State) -> Event:
-            for label in answer.labels if state.task.closed_classes else ():
-                _class_number(state, label)
-            return answer
-
-        if rows:
-            self._engine.take_step(Event("answer", rows, labels), checked)
-            self._warn_of_news()
+        Set `bulk` if nobody read the rows one by one. Such labels teach the model, but any answer
+        overrules them, and a proof checks them like inferred ones.
+        """
+        self._tell(answers, Event("answer", bulk=bool(bulk)))
 
     def skip(self, row: int) -> None:
         """Don't ask this row again. It still gets an inferred label, and can still be told."""
@@ -237,7 +227,10 @@ class CoreLearner:
         self._engine.take_step(Event("answer", rows, replaces=(lost,)), with_its_label)
 
     def mistakes(self) -> pd.DataFrame:
-        """The answers that the others contradict, most doubtful first."""
+        """The answers that the others contradict, most doubtful first.
+
+        A row leaves the list once `tell` has given it the same label again.
+        """
         return tables.mistakes(self._current.snapshot())
 
     @property
@@ -275,14 +268,29 @@ class CoreLearner:
             f"{len(state.answers):,} answers {kept}>"
         )
 
+    def _tell(self, answers: Mapping[int, Any], kind: Event) -> None:
+        if not isinstance(answers, Mapping):
+            raise TypeError("tell_many takes a dict of answers, {row: label}.")
+        rows = tuple(map(self._checked_row, answers))
+        labels = tuple(map(plain_label, answers.values()))
+
+        def checked(answer: Event, state: State) -> Event:
+            for label in answer.labels if state.task.closed_classes else ():
+                _class_number(state, label)
+            return answer
+
+        if rows:
+            self._engine.take_step(replace(kind, rows=rows, labels=labels), checked)
+            self._warn_of_news(stacklevel=4)
+
     def _queries(self, engine: Engine, count: int) -> list[Query]:
         return engine.ranked(count)
 
-    def _warn_of_news(self) -> None:
+    def _warn_of_news(self, stacklevel: int = 3) -> None:
         known, self._notices = self._notices, tuple(self._engine.notices())
         for notice in self._notices:
             if notice not in known and not notices_are_shown.get():
-                warnings.warn(notice, DataChangedWarning, stacklevel=3)
+                warnings.warn(notice, DataChangedWarning, stacklevel=stacklevel)
 
     def _checked_row(self, row: Any) -> int:
         return given.checked_row(row, self._engine.task.space.n)
@@ -305,6 +313,8 @@ def learner_of(engine: Engine, kind: type[SomeLearner]) -> SomeLearner:
 def retraction(state: State, row: int) -> Event:
     """Of the person's own answer or, failing that, of those that have no name."""
     events, me = [*map(state.event_of, state.opinions(row))], state.task.annotator
+    if not events and row in state.bulk:
+        return Event("retract", (row,))
     if not events:
         raise ValueError(f"Row {row} has no answer to retract.")
     if not me or any(event.annotator == me for event in events):

@@ -17,6 +17,7 @@ from laal_widgets.log.labels import (
     LabelColumn,
     as_spelt_in,
     declared_classes,
+    declared_definitions,
     in_order,
     key,
 )
@@ -39,7 +40,14 @@ def start_event(classes: Any, known: LabelColumn | None, truth: LabelColumn | No
                 raise ValueError(f"labels= holds {value!r}, which classes= lacks: {list(names)}.")
     rows = np.flatnonzero(known.codes >= 0) if known else np.empty(0, dtype=int)
     labels = tuple(values[code] for code in known.codes[rows]) if known else ()
-    return Event("start", tuple(rows.tolist()), labels, names, phase="given")
+    return Event(
+        "start",
+        tuple(rows.tolist()),
+        labels,
+        names,
+        phase="given",
+        definitions=(*declared_definitions(classes).items(),),
+    )
 
 
 def open_journal(
@@ -57,6 +65,8 @@ def open_journal(
     if store:
         aside.require_same_data(store)
         journal.unstored_settings = task.settings_with(strategy)
+    if task.guesses and not (task.closed_classes or task.truth or journal.state.classes):
+        start = replace(start, classes=tuple(in_order([*start.classes, *task.guesses.names])))
     if last_seen:
         start = _resumed(start, journal.state, has_labels)
     if not last_seen or _essence(start) != _essence(journal.state.log.start):
@@ -100,8 +110,11 @@ def _resumed(start: Event, state: State, has_labels: bool) -> Event:
     classes = tuple({key(name): name for name in declared}.values())
     meant = dict(zip(map(key, stored.classes), stored.class_ids, strict=True))
     class_ids = (meant.get(key(name)) or id_today(name) for name in classes)
+    definitions = dict(stored.definitions) | dict(start.definitions)
+    start = replace(start, definitions=(*definitions.items(),))
     return replace(start, rows=rows, labels=labels, classes=classes, ids=(*class_ids, *label_ids))
 
 
 def _essence(start: Event) -> object:
-    return dict(zip(start.rows, map(key, start.labels), strict=True)), [*map(key, start.classes)]
+    labels = dict(zip(start.rows, map(key, start.labels), strict=True))
+    return labels, [*map(key, start.classes)], dict(start.definitions)

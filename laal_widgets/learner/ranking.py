@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
 from laal_widgets.arrays import Bools, Ints
 from laal_widgets.graph.space import Space
+from laal_widgets.learner import bulk
 from laal_widgets.learner.calls import Caller
 from laal_widgets.log.state import State
 from laal_widgets.strategies.protocol import Belief, Problem, Query
@@ -43,17 +45,19 @@ def ranked(
     def own_queries() -> Iterator[Query]:
         originals = _originals(problem.space)
         taken: dict[int, int] = {}
-        for query in caller.rank(problem, belief):
+        for query in caller.rank(state, problem, belief):
             original = query.row if originals is None else int(originals[query.row])
             if original not in taken:
                 taken[original] = query.row
                 yield query
         if originals is not None or any(one.preferred_rows(state) is not None for one in features):
             rest = state.open_rows()
-            rest[list(taken.values())] = False
-            yield from caller.rank(replace(problem, candidates=rest), belief)
+            rest[[*taken.values(), *state.unread]] = False
+            yield from caller.rank(state, replace(problem, candidates=rest), belief)
 
     queries = own_queries()
+    if state.unread:
+        queries = chain(bulk.queries(state, bad=True), queries, bulk.queries(state, bad=False))
     for feature in features:
         queries = feature.reordered(state, queries, problem, belief)
     return queries
@@ -62,6 +66,7 @@ def ranked(
 def _fresh_rows(state: State) -> Bools:
     """The open rows, without the copies of rows that were dealt with, unless only those remain."""
     rows, originals = state.open_rows(), _originals(state.task.space)
+    rows[[*state.unread]] = False
     if originals is None:
         return rows
     seen = np.zeros(len(rows), dtype=bool)

@@ -99,8 +99,8 @@ class Runner:
         task, last = self._task, self._latest
         problem = Problem(
             space=task.space,
-            rows=state.rows,
-            labels=state.labels,
+            rows=state.taught[0],
+            labels=state.taught[1],
             n_classes=max(1, len(state.classes)),
             candidates=ranking.candidates(state, self._features),
             seed=task.seed,
@@ -112,7 +112,7 @@ class Runner:
             belief, predicted, flips = last.belief, last.predicted, last.measures["flips"]
         else:
             self._latest = None
-            belief = self.caller.classify(problem)
+            belief = self.caller.classify(state, problem)
             flips = self._flips(state, last, self._tally.update(problem, belief))
             predicted = self._tally.predicted
         measures = self._measures(state, belief, flips)
@@ -128,7 +128,7 @@ class Runner:
         if (earlier := self._kept.get(before)) is None:
             return None
         differing = earlier.predicted != self._tally.predicted
-        differing[state.rows] = False
+        differing[state.taught[0]] = False
         return int(np.count_nonzero(differing))
 
     def _measures(self, state: State, belief: Belief, flips: int | None) -> Measures:
@@ -147,6 +147,6 @@ def _same_answers(now: State, then: State) -> bool:
     return (
         [one.digest for one in now.origins[-1:]] == [one.digest for one in then.origins[-1:]]
         and now.classes == then.classes
+        and all(map(np.array_equal, now.taught, then.taught))
         and np.array_equal(now.rows, then.rows)
-        and np.array_equal(now.labels, then.labels)
     )

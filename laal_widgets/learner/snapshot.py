@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from laal_widgets.arrays import Ints, Sparse
+from laal_widgets.guesses.doubts import Doubt, Judge, mistakes
 from laal_widgets.learner.calls import Caller
 from laal_widgets.learner.ranking import Ranker, ranked
 from laal_widgets.log.events import Event, Note
@@ -61,7 +62,7 @@ class Snapshot:
     @property
     def offers(self) -> Offers:
         if not self.offered:
-            self.offered.append(self._caller.offers(self.problem, self.belief))
+            self.offered.append(self._caller.offers(self.state, self.problem, self.belief))
         return self.offered[0]
 
     @property
@@ -88,10 +89,18 @@ class Snapshot:
 
     def belief_from(self, rows: Ints, labels: Ints) -> Belief:
         """What the strategy would believe if these were the only answers."""
+        return self._caller.classify(self.state, self._problem_of(rows, labels))
+
+    def doubts(self, rows: Ints, labels: Ints, judge: Judge = mistakes) -> list[Doubt]:
+        """Those of these labels that the others contradict, and that no person has confirmed."""
+        found = self._caller.doubts(judge, self.state, self._problem_of(rows, labels))
+        return [doubt for doubt in found if not self.state.is_confirmed(doubt.row)]
+
+    def _problem_of(self, rows: Ints, labels: Ints) -> Problem:
         task, candidates = self.task, np.ones(self.task.space.n, dtype=bool)
         candidates[rows] = False
         known = task.space, rows, labels, self.problem.n_classes, candidates, task.seed
-        return self._caller.classify(Problem(*known, feature_names=task.dataset.feature_names))
+        return Problem(*known, feature_names=task.dataset.feature_names)
 
     def note_for(self, step: Event) -> Note:
         """The phase and measures of a step that is taken from here. It needs the first query."""

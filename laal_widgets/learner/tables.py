@@ -8,11 +8,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from laal_widgets.arrays import Ints
-from laal_widgets.learner.review import doubtful_answers
 from laal_widgets.learner.snapshot import Measures, Snapshot
 from laal_widgets.log.events import Note
 from laal_widgets.log.labels import Label
-from laal_widgets.log.state import State
+from laal_widgets.log.state import Answer, State
 
 
 def named(classes: Sequence[Label], numbers: Ints | list[int]) -> NDArray[np.object_]:
@@ -23,17 +22,24 @@ def named(classes: Sequence[Label], numbers: Ints | list[int]) -> NDArray[np.obj
 def history(state: State, notes: Sequence[Note], present: Measures) -> pd.DataFrame:
     """`notes` has one for each of the state's steps."""
     given = [(row, answer) for row in state.answers for answer in state.opinions(row)]
-    given.sort(key=lambda pair: pair[1].step if state.shared else 0)
+    given += state.unread.items()
+    given.sort(key=lambda pair: pair[1].step if state.shared or state.unread else 0)
     steps = np.array([answer.step for _, answer in given], dtype=int)
     labels = named(state.classes, [answer.number for _, answer in given])
     phases = np.array(["given", *(note.phase or None for note in notes)], dtype=object)
     checked = {row for step in state.steps for row in step.checks}
-    is_check = np.array([row in checked for row, _ in given], dtype=bool)
+
+    def phase(row: int, answer: Answer) -> object:
+        event = state.event_of(answer)
+        if event.bulk or row in event.rechecks:
+            return "bulk" if event.bulk else "recheck"
+        return "check" if row in checked else phases[answer.step]
+
     frame = pd.DataFrame(
         {
             "row": np.array([row for row, _ in given], dtype=np.intp),
             "label": pd.Series(labels, dtype=object),
-            "phase": pd.Series(np.where(is_check, "check", phases[steps]), dtype=object),
+            "phase": pd.Series([phase(*pair) for pair in given], dtype=object),
             "step": steps,
         }
     )
@@ -47,8 +53,8 @@ def history(state: State, notes: Sequence[Note], present: Measures) -> pd.DataFr
 
 
 def mistakes(snapshot: Snapshot) -> pd.DataFrame:
-    doubts, state = doubtful_answers(snapshot.problem), snapshot.state
-    given = [state.answers[doubt.row].number for doubt in doubts]
+    doubts, state = snapshot.doubts(*snapshot.state.taught), snapshot.state
+    given = [int(snapshot.predicted[doubt.row]) for doubt in doubts]
     suggested = [doubt.suggested for doubt in doubts]
     frame = pd.DataFrame(
         {

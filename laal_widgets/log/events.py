@@ -82,6 +82,12 @@ class Event:
     """Notes computed since the last event, each after the id of its step."""
     checks: tuple[int, ...] = ()
     """Those of an answer's rows that were asked as blind checks."""
+    rechecks: tuple[int, ...] = ()
+    """Those of an answer's rows that were second looks. Each stands beside the first."""
+    bulk: bool = False
+    """Whether an answer's labels were given at one stroke, to rows that nobody read one by one."""
+    definitions: tuple[tuple[Label, str], ...] = ()
+    """For a start, those that `classes=` gave, each after its class's name."""
     proof: Mapping[str, Any] = field(default_factory=dict)
     """A target and its confidence, or all that an attempt to prove it has frozen."""
     replaces: tuple[int, ...] = ()
@@ -103,7 +109,7 @@ class Event:
     target_uid: str = ""
     """For such an undo or redo, its target."""
     imported: bool = False
-    """For an answer, whether its annotator gave it in another tool, whose file `labels=` named."""
+    """For an answer, whether it was found in the data: given in another tool, or typed there."""
     format: int = FORMAT
     id: int = 0
     """Its place in this log, from 1."""
@@ -139,16 +145,17 @@ class Event:
     def replaces_answer(self, other: "Event", row: int) -> bool:
         """It doesn't depend on which of the two came first, so every copy of the log agrees.
 
-        Someone with a name replaces another's answer only by settling or retracting it.
+        Someone with a name replaces another's answer only by settling or retracting it. A
+        second look replaces nothing.
         """
         is_own = self.annotator in ("", other.annotator)
         is_entitled = is_own or row in self.settles or self.kind == "retract"
-        return is_entitled and other.origin in self.overrules
+        return is_entitled and row not in self.rechecks and other.origin in self.overrules
 
     @cached_property
     def digest(self) -> bytes:
         """Alike for events that do the same."""
-        whose = self.annotator, self.settles, self.overrules
-        change = self.classes, self.into, self.version, self.text
+        whose = self.annotator, self.settles, self.overrules, self.rechecks, self.bulk
+        change = self.classes, self.into, self.version, self.text, dict(self.definitions)
         essence = repr((self.kind, self.rows, self.ids, change, whose))
         return hashlib.blake2b(essence.encode(), digest_size=16).digest()

@@ -17,6 +17,8 @@ LabelKey: TypeAlias = tuple[bool, Label]
 ClassId: TypeAlias = str
 """A class's first name, and how many classes had that name before it. No renaming changes it."""
 
+LONGEST_DEFINITION = 2_000
+
 
 def key(label: Label) -> LabelKey:
     """What makes two labels one class. Python says True == 1; a person doesn't."""
@@ -73,6 +75,17 @@ def declared_classes(classes: Iterable[Any]) -> tuple[Label, ...]:
     if len(set(map(key, labels))) < len(labels):
         raise ValueError(f"classes= names a class twice: {labels}.")
     return tuple(in_order(labels) if isinstance(classes, set | frozenset) else labels)
+
+
+def declared_definitions(classes: Any) -> dict[Label, str]:
+    """Those of `classes={name: definition}`. Values that are no text, such as codes, are none."""
+    given = classes.items() if isinstance(classes, Mapping) else ()
+    found = {plain_label(name): text.strip() for name, text in given if isinstance(text, str)}
+    for name in (name for name, text in found.items() if len(text) > LONGEST_DEFINITION):
+        raise ValueError(
+            f"Shorten the definition of {name!r} to {LONGEST_DEFINITION:,} characters."
+        )
+    return found
 
 
 def in_order(labels: Iterable[Label]) -> list[Label]:

@@ -23,7 +23,11 @@ def described(**keywords: Any) -> dict[str, Any]:
         if name == "embed" and isinstance(value, str | PathLike) and Path(value).is_dir():
             value = str(Path(value).absolute())
         try:
-            found |= {} if value is None else {name: _plain(value, name in ("text", "columns"))}
+            found |= (
+                {}
+                if value is None
+                else {name: _plain(value, name in ("text", "columns", "classes"))}
+            )
         except TypeError:
             found.setdefault("unstored", []).append(name)
     return found
@@ -34,6 +38,8 @@ def _plain(value: Any, may_be_many: bool) -> Any:
         return value
     if isinstance(value, Integral):
         return int(value)
+    if isinstance(value, float) and may_be_many:
+        return value
     if not may_be_many:
         raise TypeError
     return [_plain(one, True) for one in (value.items() if isinstance(value, Mapping) else value)]

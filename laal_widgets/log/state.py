@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from laal_widgets.arrays import Bools, Ints
+from laal_widgets.guesses.column import class_numbers
 from laal_widgets.log.classes import CHANGE_KINDS, Classes
 from laal_widgets.log.events import GIVEN, LOST, STEP_KINDS, Event, Note
-from laal_widgets.log.labels import ClassId, Label
+from laal_widgets.log.labels import ClassId, Label, key
 from laal_widgets.log.task import Task
 from laal_widgets.log.undo import Log
 
@@ -67,6 +68,8 @@ class State:
     """True if another kernel has opened this store with changed data."""
     table: Classes = field(default_factory=Classes)
     answers: dict[int, Answer] = field(default_factory=dict)
+    bulk: dict[int, Answer] = field(default_factory=dict)
+    """Labels that nobody read. They are no answers, and any answer to the row goes before them."""
     skipped: set[int] = field(default_factory=set)
     steps: list[Event] = field(default_factory=list)
     origins: list[Origin] = field(default_factory=list)
@@ -102,7 +105,7 @@ class State:
     def completed(self, event: Event) -> Event:
         """An event as a person gave it, with its classes' ids and the answers that it replaces."""
         event = self.table.identified(event)
-        if event.kind not in ("answer", "retract"):
+        if event.kind not in ("answer", "retract") or event.bulk:
             return event
         replaced = [
             earlier.origin
@@ -150,6 +153,40 @@ class State:
         return np.asarray(self.labels == (NO_CLASS if self.sought is None else self.sought))
 
     @cached_property
+    def unread(self) -> dict[int, Answer]:
+        """The bulk labels of the rows that have no answer."""
+        return {row: label for row, label in self.bulk.items() if not self.opinions(row)}
+
+    @cached_property
+    def taught(self) -> tuple[Ints, Ints]:
+        """The rows that a strategy learns from, answered or `unread`, and their class numbers."""
+        if not self.unread:
+            return self.rows, self.labels
+        both = sorted([*self.answers.items(), *self.unread.items()], key=lambda pair: pair[1].step)
+        rows, labels = np.array([(row, label.number) for row, label in both], dtype=np.intp).T
+        return rows.copy(), labels.copy()
+
+    @cached_property
+    def assumed(self) -> Ints:
+        """The answered rows whose labels came with the data: from `labels=`, or from its file."""
+        came = [True, *(step.imported for step in self.steps)]
+        rows = (row for row, answer in self.answers.items() if came[answer.step])
+        return np.fromiter(
+            (r for r in rows if all(came[a.step] for a in self.opinions(r))), np.intp
+        )
+
+    def is_confirmed(self, row: int) -> bool:
+        """Whether a person has given the row its label a second time, or settled a conflict."""
+        steps = self.steps_on.get(row, ())
+        if not steps or row not in self.answers or row in steps[-1].settles:
+            return bool(steps) and row in self.answers
+        last_two = (self.log.start, *steps)[-2:]
+        said = [
+            one.label_ids[one.rows.index(row)] for one in last_two if one.labels and row in one.rows
+        ]
+        return [*map(self.table.numbers.get, said)] == [self.answers[row].number] * 2
+
+    @cached_property
     def truth(self) -> Ints | None:
         """Each row's true class number, or `NO_TRUTH` or `NO_CLASS`."""
         if (column := self.task.truth) is None:
@@ -160,6 +197,15 @@ class State:
             ("truth", id(column), numbers), lambda: np.array(numbers, dtype=np.int32)[column.codes]
         )
         return by_row
+
+    @cached_property
+    def guessed(self) -> Ints:
+        """The class number of each name that the guesses use, or −1. It follows renamings."""
+        former = (event.classes[0] for event in self.table.changes if event.kind == "rename")
+        now = {name: self.table.current_name(name) for name in former}
+        return class_numbers(
+            self.task.guesses.names if self.task.guesses else [], self.classes, now
+        )
 
     def is_open(self, row: int) -> bool:
         return bool(self.task.pool[row]) and not self.opinions(row) and row not in self.skipped
@@ -180,10 +226,11 @@ class State:
         return self.shared.get(row) or ((self.answers[row],) if row in self.answers else ())
 
     def standing_answers(self) -> Iterator[Answer]:
-        """Those that count, those that are set aside, and every side of each conflict."""
+        """Those that count or are set aside, every side of each conflict, and bulk labels."""
         yield from (answer for row, answer in self.answers.items() if row not in self.shared)
         yield from (answer for several in self.shared.values() for answer in several)
         yield from self.aside.values()
+        yield from (label for row, label in self.bulk.items() if not self.opinions(row))
 
     def event_of(self, answer: Answer) -> Event:
         return self.steps[answer.step - 1] if answer.step else _IN_ADVANCE
@@ -237,12 +284,19 @@ class State:
     def _answer(self, event: Event) -> None:
         if not self.table.settled_ids.issuperset(event.ids):
             self._update_classes(event.ids, (), coming=event.label_ids)
+        if event.kind == "start" and event.definitions:
+            # At version 0, they give way to any definition that a person has written since.
+            ids = dict(zip(map(key, event.classes), event.class_ids, strict=True))
+            known = [(ids[key(name)], text) for name, text in event.definitions if key(name) in ids]
+            self._update_classes((), [Event("describe", ids=(id,), text=t) for id, t in known])
         step, numbers = self.step if event.kind == "answer" else 0, self.table.numbers
         for row in event.replaces:
             self.aside.pop(row, None)
         for row, id in zip(event.rows, event.label_ids, strict=True):
             answer = Answer(numbers[id], step, id)
-            if row >= 0:
+            if event.bulk:
+                self.bulk.update({row: answer} if row >= 0 else {})
+            elif row >= 0:
                 self._weigh(row, event, answer)
                 self.skipped.discard(row)
             elif row != LOST:
@@ -252,6 +306,8 @@ class State:
     def _retract(self, event: Event) -> None:
         for row in event.rows:
             self.aside.pop(row, None)
+            if not self.opinions(row):
+                self.bulk.pop(row, None)
             had_answer = row in self.answers
             self._weigh(row, event)
             if had_answer and row not in self.answers and self.audit:
@@ -291,7 +347,8 @@ class State:
         def renumbered(answer: Answer) -> Answer:
             return answer._replace(number=numbers[answer.id])
 
-        for answers in (self.answers, self.aside):
+        self.bulk = {row: label for row, label in self.bulk.items() if label.id in numbers}
+        for answers in (self.answers, self.aside, self.bulk):
             answers.update({row: renumbered(answer) for row, answer in answers.items()})
         for several in (self.shared, self.overruled):
             for row, given in several.items():

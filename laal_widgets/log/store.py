@@ -25,7 +25,7 @@ from laal_widgets.log.records import Entry
 # An event with more rows than this is a program's, and keeps no summary of each.
 MOST_SUMMARIES = 1_000
 
-_ROW_FIELDS = {"rows", "replaces", "settles", "checks"}
+_ROW_FIELDS = {"rows", "replaces", "settles", "checks", "rechecks"}
 _OUTSIDE_BODY = ("id", "uid", "annotator", "notes", "whereabouts")
 _IN_BODY = [field.name for field in fields(Event) if field.name not in _OUTSIDE_BODY]
 

@@ -145,10 +145,11 @@ def likeliest(state: State, snapshot: Snapshot | None, row: int) -> list[int]:
 
     The snapshot may be a few answers behind the state.
     """
-    if not state.answers:
+    if not (state.answers or state.bulk or state.task.guesses):
         return []
     nearness, scores = np.full(len(state.classes), np.inf), np.full(len(state.classes), -np.inf)
-    nearest = nearest_answered(state.task.space, state.rows, row, 5 * len(state.classes))
+    space, most = state.task.space, 5 * len(state.classes)
+    nearest = nearest_answered(space, state.rows, row, most) if state.answers else []
     for rank, other in reversed(list(enumerate(nearest))):
         nearness[state.answers[other].number] = rank
     if snapshot and snapshot.belief.reached[row]:

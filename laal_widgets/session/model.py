@@ -142,7 +142,11 @@ class SessionModel:
                 track.engine.journal.record_proof(event, seen)
 
     def tell(
-        self, answers: Mapping[int, Label], may_branch: bool = True, add_classes: bool = False
+        self,
+        answers: Mapping[int, Label],
+        may_branch: bool = True,
+        add_classes: bool = False,
+        bulk: bool = False,
     ) -> None:
         """In the past, answers start a branch, since the past can't change.
 
@@ -155,7 +159,7 @@ class SessionModel:
                 dict.fromkeys(answers.values()) if add_classes and self.task.closed_classes else ()
             ):
                 track.learner.add_class(label)
-            track.learner.tell_many(answers)
+            track.learner.tell_many(answers, bulk=bulk)
         if self.selected in answers:
             self.selected = None
 

@@ -9,7 +9,7 @@ import numpy as np
 from laal_widgets.arrays import Bools, Floats, Ints
 from laal_widgets.graph.space import Space
 
-Phase: TypeAlias = Literal["exploration", "refinement", "check", "overlap"]
+Phase: TypeAlias = Literal["exploration", "refinement", "check", "overlap", "recheck", "settle"]
 Traces: TypeAlias = Mapping[str, float | list[float]]
 
 
@@ -123,3 +123,12 @@ def margins(scores: Floats) -> Floats:
 def agreement(scores: Floats, evidence: Floats) -> Floats:
     """The margin as a share of the evidence: 0 where classes tie, 1 where one class has it all."""
     return np.minimum(margins(scores) / np.where(evidence > 0, evidence, 1), 1)
+
+
+def checked_belief(belief: Belief, problem: Problem) -> Belief:
+    if not isinstance(belief, Belief):
+        raise TypeError(f"classify() must return an lw.Belief, not {type(belief).__name__}.")
+    shape = (problem.space.n, problem.n_classes)
+    if belief.scores.shape != shape:
+        raise ValueError(f"classify() gave scores of shape {belief.scores.shape}, not {shape}.")
+    return belief

@@ -90,6 +90,7 @@ def _unseen(ours: State, theirs: State, store: Store) -> Iterator[Event]:
                 replaces=(),
                 settles=tuple(row for row in event.settles if row >= 0),
                 checks=tuple(row for row in event.checks if row >= 0),
+                rechecks=tuple(row for row in event.rechecks if row >= 0),
                 uid=f"{event.origin}+{len(parts)}" if parts else event.origin,
                 merged=event.merged or store.time_of(event),
             )

@@ -80,13 +80,13 @@ def _second_opinions(state: State) -> Iterator[int]:
     for step in state.steps:
         name = step.annotator
         for row in step.rows if step.kind == "answer" and name not in ("", me) else ():
-            if row in seen:
+            if row in seen or step.bulk:
                 continue
             counts[name] += 1
             due, before = (math.floor((counts[name] - i) * overlap + 1e-9) for i in (0, 1))
             if due > before and _is_for_me(state, row, name):
                 yield row
-        seen.update(step.rows)
+        seen.update(() if step.bulk else step.rows)
 
 
 def _is_for_me(state: State, row: int, first: str) -> bool:

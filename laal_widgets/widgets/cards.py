@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from laal_widgets.checking.checking import REASON
+from laal_widgets.checking.rechecks import RECHECK
 from laal_widgets.data.dataset import Dataset, shown
 from laal_widgets.learner import added
 from laal_widgets.learner.review import nearest_answered
@@ -21,7 +22,7 @@ from laal_widgets.strategies.protocol import Query
 from laal_widgets.strategies.standing import Standing, standing
 from laal_widgets.team.conflicts import NAMELESS
 from laal_widgets.team.sharing import SECOND_OPINION, awaits_opinion, hidden_rows
-from laal_widgets.widgets.messages import Card, Entry, Item, Opinion
+from laal_widgets.widgets.messages import Card, Entry, Guessed, Item, Opinion
 
 Render = Callable[[int], Any]
 
@@ -52,8 +53,11 @@ def why(snapshot: Snapshot, query: Query) -> tuple[Standing, str, str]:
 
 def opinions(state: State, row: int) -> list[Opinion]:
     given = state.opinions(row) if state.team or row in state.shared else ()
+    names = [state.annotator_of(one) or NAMELESS for one in given]
+    if len(given) == 2 and row in state.event_of(given[1]).rechecks and not state.team:
+        names = ["first look", "second look"]
     return [
-        Opinion(state.annotator_of(one) or NAMELESS, state.colours[one.number]) for one in given
+        Opinion(name, state.colours[one.number]) for name, one in zip(names, given, strict=True)
     ]
 
 
@@ -69,7 +73,10 @@ class Cards:
     def asked(self, question: Question, state: State, snapshot: Snapshot | None) -> Card:
         if question.blind:
             reason = question.query.reason if question.query else REASON
-            return self.blind(question.row, state)._replace(reason=reason, exact=True, blind=True)
+            card = self.blind(question.row, state)._replace(reason=reason, exact=True, blind=True)
+            if question.row in state.answers and state.task.recheck:
+                return card._replace(answer=None, opinions=[], second_look=True, reason=RECHECK)
+            return card
         state = question.state or state
         if awaits_opinion(state, question.row):
             return self._unprompted(question.row, state)._replace(exact=question.query is not None)
@@ -89,6 +96,8 @@ class Cards:
             standing=standing(snapshot.belief, row) if snapshot else None,
             likely=[colours[number] for number in likeliest(state, snapshot, row)],
             neighbours=[self._beside(row, self.entry(other, state, snapshot)) for other in others],
+            guess=_guess(state, row),
+            bulk=colours[state.unread[row].number] if row in state.unread else None,
         )
 
     def blind(self, row: int, state: State) -> Card:
@@ -158,6 +167,16 @@ class Cards:
         except Exception as error:  # the user's own code: show its failure beside the default card
             name = getattr(self._render, "__name__", "…")
             return item._replace(error=f"render={name} raised {error!r}")
+
+
+def _guess(state: State, row: int) -> Guessed | None:
+    guesses = state.task.guesses
+    if guesses is None or (code := guesses.codes[row]) < 0:
+        return None
+    number, note = state.guessed[code], f"from {guesses.origin}"
+    if guesses.confidence is not None and not np.isnan(guesses.confidence[row]):
+        note += f", confidence {guesses.confidence[row]:.2f}"
+    return Guessed(shown(guesses.names[code]), state.colours[number] if number >= 0 else None, note)
 
 
 def _answer(state: State, row: int) -> int | None:

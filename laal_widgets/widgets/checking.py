@@ -29,6 +29,7 @@ def target_status(engine: Engine, state: State) -> TargetStatus | None:
         checked=certificate.checked if certificate else checked,
         attempts=evidence.attempts,
         proven=certificate.low if certificate else None,
+        assumed=evidence.assumed,
         missed=engine.feature(MissedClasses).warning if certificate and not evidence.found else "",
     )
 

@@ -161,7 +161,7 @@ def _acts(engine: Engine, keys: list[GraphKey]) -> list[lm.Act]:
         elif note or event.kind == "skip":
             acts.append(lm.Act("edit" if note else "skip", rows, [], note))
     final = {row: act.kind != "edit" for act in acts if act.kind != "skip" for row in act.rows}
-    if {row for row, stands in final.items() if stands} != state.answers.keys():
+    if {row for row, stands in final.items() if stands} != {*state.answers, *state.unread}:
         raise ValueError(f"A live page can't follow answers on which people differ. {INSTEAD}")
     return acts
 

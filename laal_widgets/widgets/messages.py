@@ -69,6 +69,16 @@ class Opinion(NamedTuple):
     answer: int
 
 
+class Guessed(NamedTuple):
+    """What `guesses=` has for a row."""
+
+    name: str
+    id: int | None
+    """None if the job has no such class."""
+    note: str
+    """Where it came from, and how sure it claims to be."""
+
+
 class Card(NamedTuple):
     row: int
     index_label: str | None
@@ -88,6 +98,10 @@ class Card(NamedTuple):
     """Each person's answer, where there are colleagues."""
     blind: bool = False
     """Whether it is an audit's or a check's, and so carries no guess."""
+    guess: Guessed | None = None
+    bulk: int | None = None
+    """The class that it was given in bulk, if it has no answer."""
+    second_look: bool = False
 
 
 class Ahead(NamedTuple):
@@ -161,6 +175,7 @@ class TrackStatus(NamedTuple):
     badge: str
     query: int | None
     answers: int
+    bulk: int
     reached: float | None
     accuracy: float | None
     ring_rows: Rows
@@ -204,6 +219,8 @@ class TargetStatus(NamedTuple):
     """The certificate's lower bound."""
     missed: str
     """Of a finished job, a sentence on a class that is probably being missed."""
+    assumed: int
+    """The labels that came with the data, and are taken on trust."""
 
 
 class RowsLeft(NamedTuple):

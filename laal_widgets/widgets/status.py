@@ -166,6 +166,7 @@ def _track(
         badge=why(snapshot, snapshot.query)[1] if asks and snapshot and snapshot.query else "",
         query=row,
         answers=len(state.rows),
+        bulk=len(state.unread),
         reached=snapshot.measures["reached"] if snapshot else None,
         accuracy=snapshot.measures["accuracy"] if snapshot else None,
         ring_rows=state.rows[ringed].astype(np.uint32),

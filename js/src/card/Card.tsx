@@ -9,6 +9,7 @@ import { Finish } from "../target/Finish";
 import { ClassPicker } from "./ClassPicker";
 import { Opinions } from "./Opinions";
 import { ClassName, EntryLine, ItemView } from "./pieces";
+import { Unread } from "./Unread";
 import { Back, cardAttributes, idleText, Past, Remark, reasonOf } from "./wording";
 
 export function Card() {
@@ -59,7 +60,9 @@ function Subject({ card }: { card: CardData }) {
             Audit: {done + 1} of {done + audit.pending}
           </span>
         )}
-        {card.blind && !audit && <span class="lw-tag">Blind check</span>}
+        {card.blind && !audit && !card.opinions.length && (
+          <span class="lw-tag">{card.second_look ? "Second look" : "Blind check"}</span>
+        )}
         {card.answer === null && card.opinions.length > 0 && <span class="lw-tag">Conflict</span>}
         {card.answer !== null && !card.opinions.length && (
           <span class="lw-line">
@@ -74,6 +77,7 @@ function Subject({ card }: { card: CardData }) {
       </header>
       {card.opinions.length > 0 && <Opinions opinions={card.opinions} />}
       {card.item && <ItemView key={card.row} item={card.item} />}
+      <Unread card={card} />
       <p class="lw-why">
         {reasonOf(widget, card)} <Past />
       </p>
@@ -124,7 +128,9 @@ function Selection() {
           <EntryLine key={entry.row} entry={entry} />
         ))}
       </ul>
-      <p class="lw-why">A class goes to them all, in one step that one undo takes back.</p>
+      <p class="lw-why">
+        A class goes to them all, in bulk: unread, so a proof checks them. One undo takes it back.
+      </p>
     </>
   );
 }

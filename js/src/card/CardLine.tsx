@@ -6,6 +6,7 @@ import { canAnswer, inGame } from "../state/status";
 import { Truth } from "./Card";
 import { ClassPicker } from "./ClassPicker";
 import { ClassName, ItemView } from "./pieces";
+import { Unread } from "./Unread";
 import { Back, cardAttributes, idleText, Past, Remark, reasonOf } from "./wording";
 
 const LONG_HEADLINE = 56;
@@ -47,6 +48,7 @@ export function CardLine() {
               Answered <ClassName id={card.answer} />
             </span>
           )}
+          {card && <Unread card={card} brief />}
           {truth && <Truth key={card.row} card={card} />}
           <Back />
           <Past />

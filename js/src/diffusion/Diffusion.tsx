@@ -5,7 +5,10 @@ import type { StagePicture, Strip, TrackStatus } from "../link/protocol";
 import { Inset } from "../map/Inset";
 import { useLookup, useWidget } from "../state/hooks";
 
-export const DIFFUSION_TITLE = "How the last answer spread";
+/** With guesses, the stages are theirs, and they cover the whole map. */
+const hasGuesses = (track: TrackStatus) => track.charts.some(({ name }) => name === "guesses");
+export const diffusionTitle = (track: TrackStatus): string =>
+  hasGuesses(track) ? "How the guesses spread" : "How the last answer spread";
 // Each picture is a whole diffusion, so larger data waits to be asked.
 export const MOST_UNASKED_ROWS = 50_000;
 
@@ -40,16 +43,17 @@ export function Diffusion({ track, heading }: { track: TrackStatus; heading?: Co
   const show = (to: number | null) =>
     store.set({ stage: to === null ? null : { track: track.id, place: to }, trial: null });
   const emphases = useMemo(() => strip?.stages.map((stage) => heard(strip, stage)), [strip]);
-  const reach = strip ? reachOf(strip, layout.positions) : 0;
+  const closeUp = strip ? reachOf(strip, layout.positions) : 0;
+  const reach = hasGuesses(track) ? 65535 / 2 : closeUp;
 
   return (
     <figure class="lw-figure" data-part="diffusion">
       <figcaption>
-        {heading ?? <h4>{DIFFUSION_TITLE}</h4>}
+        {heading ?? <h4>{diffusionTitle(track)}</h4>}
         {place === null ? (
           <span class="lw-note">
             {strip &&
-              (strip.row === null
+              (strip.row === null && !hasGuesses(track)
                 ? "Give an answer to see it spread."
                 : "Click a picture to step through it on the map.")}
           </span>

@@ -82,6 +82,7 @@ export interface TrackStatus {
   badge: string;
   query: number | null;
   answers: number;
+  bulk: number;
   reached: number | null;
   accuracy: number | null;
   ring_rows: Uint32Array;
@@ -133,6 +134,7 @@ export interface TargetStatus {
   attempts: number;
   proven: number | null;
   missed: string;
+  assumed: number;
 }
 
 export interface RowsLeft {
@@ -174,6 +176,12 @@ export interface Opinion {
   answer: number;
 }
 
+export interface Guessed {
+  name: string;
+  id: number | null;
+  note: string;
+}
+
 export interface Card {
   row: number;
   index_label: string | null;
@@ -189,6 +197,9 @@ export interface Card {
   neighbours: Array<Entry>;
   opinions: Array<Opinion>;
   blind: boolean;
+  guess: Guessed | null;
+  bulk: number | null;
+  second_look: boolean;
 }
 
 export interface TeamStatus {
@@ -612,6 +623,7 @@ export interface Labelled {
 export interface Changes {
   answer: { args: { answers: Array<[number, number | string]>; version: number; step: number | null; may_branch: boolean; shown_next?: number | null }; result: null };
   answer_selection: { args: { choice: number | string; may_branch: boolean }; result: null };
+  confirm: { args: { row: number }; result: null };
   skip: { args: { row: number; shown_next?: number | null }; result: null };
   hold: { args: { row: number }; result: null };
   retract: { args: { row: number }; result: null };

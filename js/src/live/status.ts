@@ -116,6 +116,7 @@ function trackOf(session: Session, run: Run): TrackStatus {
     badge: asker === run && query !== null ? why(result, query)[0] : "",
     query,
     answers: answers.size,
+    bulk: 0,
     reached: result.shareReached,
     accuracy: result.accuracy,
     ring_rows: Uint32Array.from(ringed, ([row]) => row),
@@ -207,6 +208,9 @@ function cardOf(result: Result, row: number): Card {
     neighbours: [],
     opinions: [],
     blind: false,
+    guess: null,
+    bulk: null,
+    second_look: false,
   };
 }
 

@@ -5,7 +5,7 @@ import { count, plural } from "../state/format";
 import { useWidget } from "../state/hooks";
 import { leadOf } from "../state/status";
 import { Downloads } from "../tools/Downloads";
-import { exactly } from "./wording";
+import { condition, exactly } from "./wording";
 
 export function Finish({ target }: { target: TargetStatus }) {
   const { status, shows } = useWidget();
@@ -20,6 +20,7 @@ export function Finish({ target }: { target: TargetStatus }) {
         {seek
           ? `You have found at least ${exactly(target.target)} of “${seek.name}”`
           : `At least ${exactly(target.target)} of the labels are right`}
+        {condition(target)}
       </h3>
       <p>
         {seek && `${count(seek.found)} found, and at most ${count(seek.most ?? 0)} unread. `}

@@ -15,9 +15,16 @@ function roughly(value: number): string {
   return count(Math.round(value / unit) * unit);
 }
 
-export function progressFacts({ target, stage, guess, left, confidence }: TargetStatus): string[] {
+/** What a proof rests on, beyond the person's own answers. Empty if nothing. */
+export const condition = ({ assumed }: TargetStatus): string =>
+  assumed ? ` if the ${plural(assumed, "label")} that came with the data can be trusted` : "";
+
+export function progressFacts(status: TargetStatus): string[] {
+  const { target, stage, guess, left, confidence } = status;
   if (stage === "proven") {
-    return [`proven: at least ${exactly(target)} right, with ${exactly(confidence)} confidence`];
+    return [
+      `proven${condition(status)}: at least ${exactly(target)} right, with ${exactly(confidence)} confidence`,
+    ];
   }
   const facts = [`target ${exactly(target)}`];
   if (guess) {
@@ -31,7 +38,8 @@ export function progressFacts({ target, stage, guess, left, confidence }: Target
 export function searchFacts(seek: SeekStatus, target: TargetStatus | null): string[] {
   const { name, found, remaining } = seek;
   const facts = [`${count(found)} “${name}” found`];
-  if (target?.stage === "proven") return [...facts, `proven: at least ${exactly(target.target)}`];
+  if (target?.stage === "proven")
+    return [...facts, `proven${condition(target)}: at least ${exactly(target.target)}`];
   if (remaining) {
     const { about, low, high } = remaining;
     facts.push(`about ${roughly(about)} remain (${count(low)}–${count(high)})`);

@@ -69,9 +69,21 @@ export function Answers() {
                 change to <ClassName id={entry.suggested} />
               </button>
             )}
+            {entry.suggested != null && (
+              <button
+                type="button"
+                class="lw-button"
+                title="It is right as it is, and leaves this list"
+                onClick={(event) =>
+                  isSecondClick(event) || store.edit("confirm", { row: entry.row })
+                }
+              >
+                keep
+              </button>
+            )}
             <ClassSelect
               label={`Class of row ${entry.row}`}
-              value={entry.answer}
+              value={entry.answer ?? entry.predicted}
               onChoose={(choice) => correct(entry.row, choice)}
             />
             <IconButton

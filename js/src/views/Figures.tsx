@@ -3,16 +3,17 @@
 import { useState } from "preact/hooks";
 import { Chart } from "../charts/Chart";
 import { Select } from "../controls";
-import { DIFFUSION_TITLE, Diffusion, MOST_UNASKED_ROWS } from "../diffusion/Diffusion";
+import { Diffusion, diffusionTitle, MOST_UNASKED_ROWS } from "../diffusion/Diffusion";
 import type { Named, TrackStatus } from "../link/protocol";
 import { useWidget, type Widget } from "../state/hooks";
 
-const DIFFUSION = { name: "diffusion", title: DIFFUSION_TITLE };
+const DIFFUSION = "diffusion";
 
 export function figuresOf({ status, shows }: Widget, track: TrackStatus): Named[] {
   const charts = shows("charts") ? track.charts : [];
   if (!track.stages || !shows("diffusion") || status.replay) return charts;
-  return status.n > MOST_UNASKED_ROWS ? [...charts, DIFFUSION] : [DIFFUSION, ...charts];
+  const diffusion = { name: DIFFUSION, title: diffusionTitle(track) };
+  return status.n > MOST_UNASKED_ROWS ? [...charts, diffusion] : [diffusion, ...charts];
 }
 
 /** For each of these places, the first of its track's figures that no earlier place shows. */
@@ -44,7 +45,7 @@ export function Figure({ track, first }: { track: TrackStatus; first: string | u
       }}
     />
   );
-  return name === DIFFUSION.name ? (
+  return name === DIFFUSION ? (
     <Diffusion track={track} heading={heading} />
   ) : (
     <Chart track={track} name={name} heading={heading} />

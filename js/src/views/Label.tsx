@@ -79,7 +79,8 @@ function ProgressLine() {
   if (status.seek) told = searchFacts(status.seek, status.target);
   return (
     <p class="lw-progress lw-name lw-grow">
-      <b>{plural(lead.answers, "answer")}</b> · {told.join(" · ")}
+      <b>{plural(lead.answers, "answer")}</b>
+      {lead.bulk > 0 && ` and ${count(lead.bulk)} in bulk`} · {told.join(" · ")}
       {status.sharing && ` · ${status.sharing}`}
     </p>
   );

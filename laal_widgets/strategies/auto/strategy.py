@@ -7,8 +7,9 @@ from itertools import count
 import numpy as np
 from scipy.special import ndtr
 
-from laal_widgets.arrays import Floats
+from laal_widgets.arrays import Floats, Ints
 from laal_widgets.strategies.auto import insight, reach
+from laal_widgets.strategies.auto.held_out import held_out
 from laal_widgets.strategies.auto.posterior import Posterior, infer
 from laal_widgets.strategies.auto.queries import most_informative
 from laal_widgets.strategies.offers import Offers
@@ -46,6 +47,10 @@ class Auto:
 
     def offers(self, problem: Problem, belief: Belief) -> Offers:
         return insight.offers(problem, belief)
+
+    def held_out(self, problem: Problem, rows: Ints) -> list[Floats]:
+        """Its models' class shares for `rows`, each row scored without its own answer."""
+        return held_out(problem, rows)
 
 
 def _queries(problem: Problem, belief: Belief) -> Iterator[Query]:

@@ -205,20 +205,20 @@ def _causes(
     state, colours = snapshot.state, snapshot.state.colours
 
     def cause(other: int, share: str = "", size: float = 0) -> Cause:
-        number, truth = state.answers[other].number, state.truth
+        number, truth = (state.answers.get(other) or state.bulk[other]).number, state.truth
         lie = truth is not None and 0 <= truth[other] != number
         return Cause(other, colours[number], bool(lie), share, size)
 
     if shares is None:
         nearest = nearest_answered(state.task.space, state.rows, row, CAUSES_SHOWN)
         return [*map(cause, nearest)], 0, "", None
-    signed = shares * np.where(state.labels == snapshot.belief.scores[row].argmax(), 1, -1)
+    signed = shares * np.where(state.taught[1] == snapshot.belief.scores[row].argmax(), 1, -1)
     order = np.argsort(-np.abs(signed), kind="stable")[: np.count_nonzero(signed)]
     visible = np.abs(signed) > np.abs(signed).max(initial=0) / 10 ** (SHARE_DIGITS - 1)
     top, rest = np.split(order, [min(CAUSES_SHOWN, int(visible.sum()))])
     *texts, others, total = printed_sum(np.append(signed[top], signed[rest].sum()))
     causes = [
-        cause(int(state.rows[i]), text, abs(signed[i] / signed[top[0]]))
+        cause(int(state.taught[0][i]), text, abs(signed[i] / signed[top[0]]))
         for i, text in zip(top, texts, strict=True)
     ]
     return causes, len(rest), others, total

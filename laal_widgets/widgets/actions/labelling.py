@@ -57,10 +57,16 @@ def answer(
     if me:
         own = ((row, one) for row in labels for one in now.opinions(row))
         given = {row: one.number for row, one in own if now.annotator_of(one) == me}
+    features = session.lineup.told[0].engine.features
+    is_wanted_again = any(
+        (row == session.selected and not now.is_confirmed(row))
+        or any(feature.asks_again(now, row) for feature in features)
+        for row in given
+    )
     if is_disputed and session.selected in labels:
         settle_rows(context, labels)
     # A key that was pressed twice adds no second step for undo to take back.
-    elif given != {row: now.number(label) for row, label in labels.items()}:
+    elif is_wanted_again or given != {row: now.number(label) for row, label in labels.items()}:
         session.tell(labels, may_branch, add_classes=True)
     if session.selected in labels:
         session.selected = None
@@ -79,8 +85,17 @@ def answer_selection(context: Context, choice: ClassChoice, may_branch: bool) ->
     session = context.session
     now = session.lineup.state()
     rows = [row for row in session.selection if not now.opinions(row)]
-    session.tell(dict.fromkeys(rows, label_of(context, choice)), may_branch, add_classes=True)
+    session.tell(
+        dict.fromkeys(rows, label_of(context, choice)), may_branch, add_classes=True, bulk=True
+    )
     session.selection = []
+
+
+def confirm(context: Context, row: int) -> None:
+    """The person has read the row, and its label stays."""
+    now = context.session.lineup.state()
+    if (label := now.answers.get(row) or now.unread.get(row)) and not now.is_confirmed(row):
+        context.session.tell({row: now.classes[label.number]})
 
 
 def skip(context: Context, row: int, shown_next: int | None = None) -> None:
@@ -199,7 +214,7 @@ MOVING_ON = frozenset(
 )
 """After these a person expects the next card at once."""
 CHANGES = (
-    *(answer, answer_selection, skip, hold, retract, attach, undo, redo, take_back),
+    *(answer, answer_selection, confirm, skip, hold, retract, attach, undo, redo, take_back),
     *(add_class, rename_class, remove_class, end_audit, set_target, save),
 )
 JOBS = (start_audit, simulate)

@@ -10,7 +10,6 @@ from laal_widgets.checking.audit import suggested_size
 from laal_widgets.export.exporting import file_of, newest_labels
 from laal_widgets.export.report import report_of
 from laal_widgets.figures.palette import Theme
-from laal_widgets.learner.review import doubtful_answers
 from laal_widgets.log.state import State
 from laal_widgets.session.dealer import Question
 from laal_widgets.shares.table import is_of_groups
@@ -83,7 +82,7 @@ def mistakes(context: Context, page: int, text: str, only: int | None) -> Listin
     """The answers that the others contradict, worst first."""
     snapshot = context.drawn(context.session.lineup.lead.id)
     doubts = {
-        d.row: snapshot.state.colours[d.suggested] for d in doubtful_answers(snapshot.problem)
+        d.row: snapshot.state.colours[d.suggested] for d in snapshot.doubts(*snapshot.state.taught)
     }
     matching = _matching(context, text, only)
     listing = _page(context, [row for row in doubts if matching[row]], page)
