@@ -96,19 +96,20 @@ def joined(first: Table, others: list[Table], needed: list[Hashable], images: An
 
 
 def _spare_results(old: pd.DataFrame, source: Source) -> list[Hashable]:
-    """An added export's own columns, but for those that bring answers and can join the data."""
+    """An added export's own columns, but for those that may bring edits and can join the data."""
     found = earlier_results(source.frame)
     spare = [name for results in found for name in results.columns]
     if not found:
         return spare
     results, of_the_data = found[-1], earlier_results(old)[-1:]
     is_typed = np.isin(sources_of(source.frame, results), [*NO_GUESS])
+    kept = [results.label, results.source, *filter(None, [results.optional.get("score")])]
+    own = {*map(loose, old)} - {loose(name) for one in of_the_data for name in one.columns}
+    is_alike = all(loose(one.label) == loose(results.label) for one in of_the_data)
+    if is_alike and own.isdisjoint(map(loose, kept[:2])):
+        return [name for name in spare if name not in kept or loose(name) in own]
     if not (is_typed & source.frame[results.label].notna()).any():
         return spare
-    pair = {loose(results.label), loose(results.source)}
-    is_alike = any({loose(one.label), loose(one.source)} == pair for one in of_the_data)
-    if is_alike or not (of_the_data or pair & {*map(loose, old)}):
-        return [name for name in spare if name not in (results.label, results.source)]
     title = source.reading.path.name if source.reading.path else "the added table"
     warnings.warn(
         f"The answers in {title} were not taken, since the data's own columns stand in "

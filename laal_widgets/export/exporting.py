@@ -103,7 +103,7 @@ def file_of(
     if kind == "html" and report:
         return report_page.page(report)
     results, sheet = tables.results(engine, snapshot), report_page.sheet(report) if report else ()
-    reopening.remember_guesses(dataset := engine.task.dataset, results)
+    reopening.remember_guesses(dataset := engine.task.dataset, dataset.frame, results)
     groups = report.by_group if report else None
     more = [shares_sheet(groups, report.about_shares)] if report and groups else []
     return tables.file(dataset.source, results, suffix, verbatim, sheet, more)

@@ -18,7 +18,7 @@ from laal_widgets.data.arrivals import CHUNK_ROWS, Arrivals
 from laal_widgets.data.names import counted
 from laal_widgets.data.read.exports import REPORT_TITLE, UNFAMILIAR, UNKNOWN
 from laal_widgets.data.writing import write_file
-from laal_widgets.export import report_page, tables
+from laal_widgets.export import reopening, report_page, tables
 from laal_widgets.guesses.consensus import shares_of
 from laal_widgets.guesses.new_rows import weighed
 from laal_widgets.learner import guessing
@@ -99,7 +99,8 @@ class NewRows:
 
     def file(self, suffix: str, verbatim: bool = False) -> bytes:
         report = [[REPORT_TITLE], *([line] for line in self._report())] if self._report() else []
-        return tables.file(self.rows.source, self.results(), suffix, verbatim, report)
+        reopening.remember_guesses(self.rows.old, self.rows.values, results := self.results())
+        return tables.file(self.rows.source, results, suffix, verbatim, report)
 
     def write(self, path: str | PathLike[str], verbatim: bool) -> None:
         target, source = Path(path).expanduser(), self.rows.source

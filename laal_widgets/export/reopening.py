@@ -32,10 +32,11 @@ def answers_in(dataset: Dataset, labels: Any, truth: Any) -> LabelColumn | None:
     return label_column("labels", found[-1].label, dataset)
 
 
-def remember_guesses(dataset: Dataset, results: pd.DataFrame) -> None:
+def remember_guesses(dataset: Dataset, table: Any, results: pd.DataFrame) -> None:
     """So that a label typed over one of them can be noticed when the export comes back."""
-    results = results.reset_index(drop=True)
-    exported.remember(dataset, results[~results["source"].isin(exports.NO_GUESS)])
+    if isinstance(table, pd.DataFrame):
+        results = results.reset_index(drop=True)
+        exported.remember(dataset, table, results[~results["source"].isin(exports.NO_GUESS)])
 
 
 def news(answers: LabelColumn, journal: Journal) -> tuple[dict[int, Label], list[str]]:
@@ -142,7 +143,8 @@ def _unmarked(
     if "score" in results.optional:
         scores = as_numbers(dataset.column(results.optional["score"])).values
         table = pd.DataFrame({"label": pd.Series(labels, dtype=object), "score": scores})
-        rows.update(exported.typed_over(dataset, table[~np.isin(sources, [*exports.NO_GUESS])]))
+        guesses = table[~np.isin(sources, [*exports.NO_GUESS])]
+        rows.update(exported.typed_over(dataset, dataset.source.frame, guesses))
     answered = {
         row: str(state.classes[state.answers[row].number]) for row in rows & state.answers.keys()
     }

@@ -5,6 +5,7 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
+from laal_widgets.learner.learner import notices_are_shown
 from laal_widgets.log import records
 from laal_widgets.log.database import StoreError, is_store, transact
 from laal_widgets.log.journal import Journal
@@ -16,12 +17,15 @@ def notices(journal: Journal) -> list[str]:
         return []
     path, held = journal.store.path, {event.origin for event in journal.state.log.events}
     siblings = sorted({*path.parent.glob(f"{glob.escape(path.stem)}?*")} - {path})
-    return [
+    return [_notice(copy) for copy in siblings if _has_other_answers(copy, held)]
+
+
+def _notice(copy: Path) -> str:
+    how = "it in the Team tab" if notices_are_shown.get() else f"it: merge({str(copy)!r})"
+    return (
         f"{copy.name} is a copy of this store with answers that it lacks, as a synced folder makes "
-        f"when two machines write at once. Take them in with Merge, or merge({str(copy)!r})."
-        for copy in siblings
-        if _has_other_answers(copy, held)
-    ]
+        f"when two machines write at once. To take them in, merge {how}."
+    )
 
 
 def _has_other_answers(path: Path, held: set[str]) -> bool:

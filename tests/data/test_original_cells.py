@@ -162,7 +162,7 @@ def test_json_keeps_its_numbers_and_lists(tmp_path):
 
 def test_a_semicolon_is_quoted():
     engine = engine_of(lw.Learner(["x;=1+1;y", "plain"]))
-    assert b'"x;=1+1;y"' in file_of(engine, engine.snapshot(), "csv")
+    assert b'"x;=1+1;y"' in file_of(engine, engine.snapshot(), None, "csv")
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,10 @@
 """A real tokenizer, with a table of word vectors standing in for the network and the hub."""
 
 import json
+import sys
 import warnings
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -32,7 +34,8 @@ def model(tmp_path):
 
 @pytest.fixture
 def batches(monkeypatch):
-    onnxruntime, seen = pytest.importorskip("onnxruntime"), []
+    """ONNX Runtime is stood in for whole, so that these tests run where it has no wheel."""
+    seen = []
 
     def run(outputs, inputs):
         seen.append(inputs["input_ids"])
@@ -40,7 +43,9 @@ def batches(monkeypatch):
 
     inputs = [SimpleNamespace(name=name) for name in ("input_ids", "attention_mask")]
     session = SimpleNamespace(run=run, get_inputs=lambda: inputs)
-    monkeypatch.setattr(onnxruntime, "InferenceSession", lambda *_, **__: session)
+    runtime = Mock(InferenceSession=lambda *_, **__: session)
+    monkeypatch.setitem(sys.modules, "onnxruntime", runtime)
+    monkeypatch.setattr(models, "_formats", lambda: [True, False])
     return seen
 
 
@@ -230,6 +235,7 @@ def test_the_english_model_warns_of_other_languages(batches, hub):
 
 
 def test_models_that_cannot_be_had_are_explained(model, hub):
+    pytest.importorskip("onnxruntime")
     with pytest.raises(ValueError, match=r"tokenizer\.json and model\.onnx"):
         load(["card"], embed=model / "absent")
     with pytest.raises(ValueError, match="can't be loaded"):

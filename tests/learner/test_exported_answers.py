@@ -172,3 +172,14 @@ def test_someone_elses_guesses_are_not_taken_for_edits(job):
     is_guess = table.source == "inferred"
     table.loc[is_guess, ["label", "score"]] = "large", 0.123
     assert len(lw.Learner(table).history) == 2
+
+
+@pytest.mark.parametrize("cleared", [{}, {9: "huge"}])
+def test_a_guess_that_was_typed_over_among_new_rows_is_named(job, cleared):
+    job.export("feb-out.csv", new="feb.csv")
+    table = pd.read_csv("feb-out.csv")
+    table.loc[0, "label"] = "medium"
+    table.to_csv("feb-out.csv", index=False)
+    type_in("feb-out.csv", cleared)
+    with pytest.warns(UserWarning, match=r"Not taken.*\(row 20: medium\)"):
+        assert 20 not in answers(lw.Learner("jan.csv", add="feb-out.csv", store="jan.laal"))

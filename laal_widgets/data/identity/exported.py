@@ -4,6 +4,9 @@ Nothing in the file shows that, so each export leaves hashes of its guesses in t
 ever lead to a notice: no label depends on whether the cache still has them.
 """
 
+from collections.abc import Iterator
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 
@@ -19,35 +22,37 @@ KEYS = 3
 SAME_EXPORT = 0.9
 
 
-def remember(dataset: Dataset, guesses: pd.DataFrame) -> None:
-    """`guesses` has a `label` and a `score`, indexed by row."""
-    if len(guesses) and (rows := _rows(dataset)) is not None:
+def remember(dataset: Dataset, table: pd.DataFrame, guesses: pd.DataFrame) -> None:
+    """`table` is the data's, or new rows for it. `guesses` has a `label` and a `score`, by row."""
+    if len(guesses) and (rows := _rows(dataset, table)) is not None:
         for key in _keys(rows):
             old, new = cache.load(key) or {}, _hashes(rows, guesses)
             cache.save(key, {n: np.union1d(old.get(n, one), one) for n, one in new.items()})
 
 
-def typed_over(dataset: Dataset, guesses: pd.DataFrame) -> list[int]:
+def typed_over(dataset: Dataset, table: pd.DataFrame, guesses: pd.DataFrame) -> Iterator[int]:
     """The rows that were exported with this score and another label."""
-    if len(guesses) and (rows := _rows(dataset)) is not None:
-        for old in filter(None, map(cache.load, _keys(rows))):
-            is_old = {name: np.isin(one, old[name]) for name, one in _hashes(rows, guesses).items()}
+    if guesses.empty or (rows := _rows(dataset, table)) is None:
+        return
+    for start, end in pairwise([0, *dataset.parts, dataset.n]):
+        part = guesses.loc[start : end - 1]
+        for old in filter(None, map(cache.load, _keys(rows[start:end]) if len(part) else ())):
+            is_old = {name: np.isin(one, old[name]) for name, one in _hashes(rows, part).items()}
             if is_old["scores"].mean() >= SAME_EXPORT:
-                return guesses.index[is_old["scores"] & ~is_old["labels"]].tolist()
-    return []
+                yield from part.index[is_old["scores"] & ~is_old["labels"]].tolist()
+                break
 
 
-def _rows(dataset: Dataset) -> Hashes | None:
+def _rows(dataset: Dataset, table: pd.DataFrame) -> Hashes | None:
     """Alike in every format, whatever the columns are called."""
-    if dataset.frame is None or not dataset.content_columns:
-        return None
-    total = np.zeros(dataset.n, dtype=np.uint64)
-    for name in dataset.content_columns:
-        column = dataset.frame[name]
+    names = [name for name in dataset.content_columns if name in table]
+    total = np.zeros(len(table), dtype=np.uint64)
+    for name in names:
+        column = table[name]
         if dataset.roles[name] == "number":  # one format keeps 1,50 as a text, and another doesn't
             column = pd.Series(as_numbers(column).values)
         total += mix(of_cells(column, COARSE))
-    return total
+    return total if names else None
 
 
 def _hashes(rows: Hashes, guesses: pd.DataFrame) -> dict[str, Hashes]:
