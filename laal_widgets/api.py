@@ -6,6 +6,7 @@ from os import PathLike
 from typing import Any
 
 from laal_widgets.arrays import Metric
+from laal_widgets.causes.diagnosis import Diagnosing
 from laal_widgets.checking import checking
 from laal_widgets.checking.checking import Checking, Checks
 from laal_widgets.checking.rechecks import Rechecks
@@ -33,7 +34,7 @@ from laal_widgets.team.teamwork import Colleagues, Teamwork, checked_name, check
 FEATURES = (LikeliestFirst, AddedRows, ReadableRows, Rechecks, Checks, MissedClasses, Colleagues)
 
 
-class Learner(Checking, Seeking, Apportioning, Teamwork, Exporting):
+class Learner(Checking, Seeking, Apportioning, Teamwork, Exporting, Diagnosing):
     """Ask which row to label, tell it the label, and get a label for every other row.
 
     Args:

@@ -3,20 +3,29 @@
 import base64
 import copy
 import json
-from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cached_property, partial
 from itertools import product
 from numbers import Integral
+from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal
 
 import pandas as pd
 
 from laal_widgets.api import Learner
+from laal_widgets.causes.diagnosis import CAUSES
+from laal_widgets.causes.history import History
 from laal_widgets.checks import require_count
 from laal_widgets.data.names import distinct
+from laal_widgets.data.writing import write_file
 from laal_widgets.experiments.plan import Outcome, Plan, Point
+from laal_widgets.experiments.scores import Score, title_of_score
 from laal_widgets.experiments.statistics import summarise
-from laal_widgets.figures.curves import curves_png, learning_curves
+from laal_widgets.export.exporting import refuse_store
+from laal_widgets.figures import files
+from laal_widgets.figures.curves import causes_by_strategy, learning_curves
+from laal_widgets.figures.specs import ChartSpec
 from laal_widgets.learner.learner import engine_of
 from laal_widgets.learner.oracle import Oracle
 from laal_widgets.progress import progress
@@ -28,6 +37,8 @@ if TYPE_CHECKING:
 
 Strategies = str | Strategy | Iterable[str | Strategy] | Mapping[str, str | Strategy]
 
+PICTURE_INCHES, PICTURE_DPI = 7.0, 115
+
 _NOT_FOR_COMPARE = {
     "strategy": "Use strategies=.",
     "seed": "Use seeds=.",
@@ -35,54 +46,118 @@ _NOT_FOR_COMPARE = {
 }
 
 
-class Comparison:
-    """What `compare` returns. It also unpacks as `frame, figure`."""
+Run = tuple[str, int]
+"""A strategy's name, and a seed."""
 
-    def __init__(
-        self, plan: Plan, strategies: dict[str, Strategy], runs: dict[tuple[str, int], Outcome]
-    ) -> None:
-        self._plan, self._strategies, self._runs = plan, strategies, runs
-        self.frame = pd.DataFrame(
-            [(*run, *point) for run, outcome in runs.items() for point in outcome.curve],
-            columns=["strategy", "seed", *Point._fields],
-        )
-        """A row for each strategy, seed and number of answers."""
+
+class Charted(ABC):
+    """A frame and its figure. It also unpacks as `frame, figure`."""
+
+    frame: pd.DataFrame
+
+    def __init__(self, titles: Mapping[str, str]) -> None:
+        self._titles = titles
+
+    @abstractmethod
+    def _charts(self) -> list[ChartSpec]: ...
 
     @cached_property
     def figure(self) -> "Figure":
-        """The learning curves, as a plotly figure."""
-        return learning_curves(self.frame, _titles())
+        """As a plotly figure."""
+        from laal_widgets.figures.plotly_figure import plotly_charts
 
-    @property
-    def summary(self) -> pd.DataFrame:
-        """Each strategy's mean and final accuracy, and its paired lead over the first."""
-        return summarise(self.frame)
+        return plotly_charts(self._charts())
 
-    def learner(self, strategy: str | Strategy, seed: int) -> Learner:
-        """One run as it ended, with its whole history, for `lw.explore`."""
-        known = self._strategies
-        name = next((n for n, s in known.items() if strategy in (n, s)), strategy)
-        if not isinstance(name, str) or (name, seed) not in self._runs:
-            seeds = list(dict.fromkeys(run[1] for run in self._runs))
-            raise ValueError(
-                f"There was no run of {strategy!r} with seed {seed!r}. "
-                f"The strategies were {list(known)}, and the seeds {seeds}."
-            )
-        return self._plan.reopen(known[name], int(seed), self._runs[name, seed])
+    def savefig(self, path: str | PathLike[str], *, width: float | None = None) -> None:
+        """Write the figure for a paper, as .pdf, .svg or .png, `width` inches wide."""
+        kind = files.kind_of(path)
+        refuse_store(path)
+        write_file(files.for_print([], self._charts(), kind, width), path)
 
     def __iter__(self) -> Iterator[Any]:
         return iter((self.frame, self.figure))
 
-    def __repr__(self) -> str:
-        return f"Accuracy in {len(self._runs)} runs\n{self.summary.round(3).to_string()}"
-
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
-        """The chart where plotly's renderer is installed, else its picture, or the summary."""
+        """The chart where plotly's renderer is installed, else its picture, or the text."""
+        from laal_widgets.figures.bitmap import drawn  # matplotlib is slow to import
+
+        png = drawn([], self._charts(), PICTURE_INCHES, PICTURE_DPI, "light").file("png")
         return {
             "application/vnd.plotly.v1+json": json.loads(self.figure.to_json()),
-            "image/png": base64.b64encode(curves_png(self.frame, _titles())).decode(),
+            "image/png": base64.b64encode(png).decode(),
             "text/plain": repr(self),
         }
+
+
+class Causes(Charted):
+    """What `Comparison.causes` returns. Its `frame` has each cause's share of the rows."""
+
+    def __init__(self, frame: pd.DataFrame, titles: Mapping[str, str]) -> None:
+        super().__init__(titles)
+        self.frame = frame
+
+    def _charts(self) -> list[ChartSpec]:
+        return causes_by_strategy(self.frame, self._titles)
+
+    def __repr__(self) -> str:
+        ends = self.frame.groupby(["strategy", "seed"], sort=False)[[*CAUSES]].last()
+        means = ends.groupby("strategy", sort=False).mean()
+        return f"Errors by cause at the end of {len(ends)} runs\n{means.round(3).to_string()}"
+
+
+class Comparison(Charted):
+    """What `compare` and `gather` return. It also unpacks as `frame, figure`."""
+
+    def __init__(
+        self,
+        strategies: dict[str, Strategy],
+        curves: dict[Run, list[Point]],
+        reopen: Callable[[str, int], Learner],
+        titles: Mapping[str, str],
+        score: Score | None = None,
+    ) -> None:
+        super().__init__(titles)
+        self._strategies, self._runs, self._reopen = strategies, list(curves), reopen
+        self._column = "accuracy" if score is None else "score"
+        self._score_title = title_of_score(score or "accuracy")
+        points = [(*run, *point) for run, curve in curves.items() for point in curve]
+        whole = pd.DataFrame(points, columns=["strategy", "seed", *Point._fields])
+        self.frame = whole.drop(columns="score") if score is None else whole
+        """A row for each strategy, seed and number of answers."""
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        """Each strategy's mean and final score, and its paired lead over the first."""
+        return summarise(self.frame, self._column)
+
+    def learner(self, strategy: str | Strategy, seed: int | None = None) -> Learner:
+        """One run as it ended, with its whole history, for `lw.explore`. None is the first seed."""
+        known, seeds = self._strategies, list(dict.fromkeys(run[1] for run in self._runs))
+        name = next((n for n, s in known.items() if strategy in (n, s)), str(strategy))
+        seed = seeds[0] if seed is None else seed
+        if (name, seed) not in self._runs:
+            raise ValueError(
+                f"There was no run of {strategy!r} with seed {seed!r}. "
+                f"The strategies were {list(known)}, and the seeds {seeds}."
+            )
+        return self._reopen(name, int(seed))
+
+    def causes(self) -> Causes:
+        """Each strategy's errors by cause, over the answers. It goes through the runs again."""
+        rows = [
+            {"strategy": name, "seed": seed, "answers": point.answers, **point.shares}
+            for name, seed in progress(self._runs, "Runs", len(self._runs))
+            for point in History(engine_of(self._reopen(name, seed))).whole()
+        ]
+        frame = pd.DataFrame(rows).drop_duplicates(["strategy", "seed", "answers"], keep="last")
+        return Causes(frame.reset_index(drop=True), self._titles)
+
+    def _charts(self) -> list[ChartSpec]:
+        return [learning_curves(self.frame, self._titles, self._column, self._score_title)]
+
+    def __repr__(self) -> str:
+        title = self._score_title[:1].upper() + self._score_title[1:]
+        return f"{title} in {len(self._runs)} runs\n{self.summary.round(3).to_string()}"
 
 
 def compare(
@@ -98,6 +173,7 @@ def compare(
     holdout: float = 0,
     start: int | Literal["each"] = 1,
     unreached: Literal["wrong", "guess"] = "wrong",
+    score: Score | None = None,
     **options: Any,
 ) -> Comparison:
     """Run each strategy against a simulated oracle, once for each seed.
@@ -116,23 +192,30 @@ def compare(
             With none, it is scored on the rows not yet answered.
         start: How many random rows are answered first, always rightly, or "each" for one a class.
         unreached: A row that no label reaches is "wrong", or gets the expected score of a "guess".
+        score: What to rank and draw by, in a new column: "accuracy", "balanced" (the classes' mean
+            recall), "f1" (their mean F1), or a function of `(truth, predicted)`.
         options: `Learner`'s other keywords, such as `text=`, `graph=` or `pool=`.
     """
     from joblib import Parallel, delayed
 
     named, seeds = _named(strategies), _listed_seeds(seeds)
     arguments = _loaded_once(data, truth, options)
-    plan = Plan(arguments, budget, batch, Oracle(noise), holdout, start, unreached)
+    plan = Plan(arguments, budget, batch, Oracle(noise), holdout, start, unreached, score)
     plan.split(seeds[0])  # so that bad arguments fail here, and not in a worker
     runs = list(product(named, seeds))
     # Each run gets its own copy of its strategy, as it would in another process.
     jobs = (delayed(plan.play)(copy.deepcopy(named[name]), seed) for name, seed in runs)
     outcomes = progress(Parallel(n_jobs, return_as="generator")(jobs), "Runs", len(runs))
-    return Comparison(plan, named, dict(zip(runs, outcomes, strict=True)))
+    ended = dict(zip(runs, outcomes, strict=True))
+    curves = {run: outcome.curve for run, outcome in ended.items()}
+    titles = {name: entry.title for name, entry in STRATEGIES.items()}
+    return Comparison(named, curves, partial(_reopen, plan, named, ended), titles, score)
 
 
-def _titles() -> dict[str, str]:
-    return {name: entry.title for name, entry in STRATEGIES.items()}
+def _reopen(
+    plan: Plan, named: dict[str, Strategy], ended: dict[Run, Outcome], name: str, seed: int
+) -> Learner:
+    return plan.reopen(named[name], seed, ended[name, seed])
 
 
 def _loaded_once(data: Any, truth: Any, options: dict[str, Any]) -> dict[str, Any]:

@@ -10,10 +10,10 @@ import numpy as np
 from laal_widgets.api import Learner
 from laal_widgets.arrays import Bools, Ints
 from laal_widgets.checks import require_choice, require_count
+from laal_widgets.experiments.scores import Marking, Score, check_score
 from laal_widgets.learner.engine import Engine
 from laal_widgets.learner.learner import engine_of, learner_of
 from laal_widgets.learner.oracle import Oracle
-from laal_widgets.learner.tally import UNREACHED
 from laal_widgets.log.events import Event
 from laal_widgets.log.state import NO_TRUTH
 from laal_widgets.strategies.protocol import Strategy
@@ -36,6 +36,7 @@ class Point(NamedTuple):
     reached: float
     classes_found: int
     phase: str
+    score: float = np.nan
 
 
 class Outcome(NamedTuple):
@@ -55,11 +56,14 @@ class Plan:
     holdout: float
     start: int | Literal["each"]
     unreached: Literal["wrong", "guess"]
+    score: Score | None = None
 
     def __post_init__(self) -> None:
         require_count("budget", self.budget)
         require_count("batch", self.batch)
         require_choice("unreached", self.unreached, ("wrong", "guess"))
+        if self.score is not None:
+            check_score(self.score)
         if isinstance(self.start, str):
             require_choice("start", self.start, ("each",))
         else:
@@ -127,22 +131,10 @@ class Plan:
         return self._blank.sibling(self._blank.journal.copy_up_to(0, task), strategy)
 
     def _score(self, engine: Engine, scored: Bools, phase: str) -> Point:
-        snapshot = engine.snapshot()
-        predicted, problem, truth = snapshot.predicted, snapshot.problem, snapshot.state.truth
-        assert truth is not None
-        reached = predicted != UNREACHED
-        credit = (predicted == truth).astype(float)
-        if self.unreached == "guess":
-            # The expected score of a class drawn in proportion to the present predictions.
-            counts = np.bincount(predicted[reached], minlength=problem.n_classes)
-            shares = (
-                counts / counts.sum() if counts.any() else np.full(len(counts), 1 / len(counts))
-            )
-            guessed = ~reached & (truth >= 0)
-            credit[guessed] = shares[truth[guessed]]
-        scored = scored.copy()
-        scored[problem.rows] = False
-        accuracy = float(credit[scored].mean()) if scored.any() else np.nan
-        return Point(
-            len(problem.rows), accuracy, float(reached.mean()), problem.known_classes, phase
-        )
+        snapshot, scored = engine.snapshot(), scored.copy()
+        scored[snapshot.problem.rows] = False
+        marking = Marking.of(snapshot, scored, guessing=self.unreached == "guess")
+        accuracy, reached = marking.score("accuracy"), snapshot.measures["reached"]
+        score = np.nan if self.score is None else marking.score(self.score)
+        problem = snapshot.problem
+        return Point(len(problem.rows), accuracy, reached, problem.known_classes, phase, score)

@@ -15,14 +15,17 @@ def mean_with_interval(values: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame({"mean": mean, "low": mean - reach, "high": mean + reach})
 
 
-def summarise(frame: pd.DataFrame) -> pd.DataFrame:
-    """A row a strategy: its mean and final accuracy, and its lead over the first strategy.
+def summarise(frame: pd.DataFrame, column: str) -> pd.DataFrame:
+    """A row a strategy: its mean and final score, and its lead over the first strategy.
 
-    The lead is taken seed by seed, so the luck that the runs of a seed share cancels.
+    The lead is taken seed by seed, so the luck that the runs of a seed share cancels. It is
+    over the numbers of answers that both runs have.
     """
-    runs = frame.groupby(["strategy", "seed"])["accuracy"]
+    runs = frame.groupby(["strategy", "seed"])[column]
     means = runs.mean().unstack().reindex(frame["strategy"].unique())
-    lead = mean_with_interval(means - means.iloc[0])
+    curves = frame.pivot(index=["seed", "answers"], columns="strategy", values=column)
+    leads = curves.sub(curves[means.index[0]], axis=0).groupby("seed").mean()
+    lead = mean_with_interval(leads.T)
     return pd.DataFrame(
         {
             "mean": means.mean(axis=1),

@@ -115,5 +115,9 @@ def refuse_own_files(journal: Journal, path: str | PathLike[str]) -> None:
     is_data = target.exists() and any(file.exists() and target.samefile(file) for file in files)
     if is_data or (journal.store and target == journal.store.path):
         raise ValueError(f"{path} is this learner's own data or store. Choose another name.")
-    if is_store(target):
+    refuse_store(path)
+
+
+def refuse_store(path: str | PathLike[str]) -> None:
+    if is_store(Path(path).expanduser().resolve()):
         raise ValueError(f"{path} is a store of answers. Choose another name.")

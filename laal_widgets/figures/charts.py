@@ -2,19 +2,20 @@
 
 from collections.abc import Sequence
 from itertools import groupby
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from laal_widgets.figures import borders
+from laal_widgets.causes.history import History, Point
+from laal_widgets.figures import borders, causes
 from laal_widgets.figures.palette import MUTED, SPARE_INKS, STANDING_INKS, STRATEGY_INKS, Ink
+from laal_widgets.figures.specs import ChartLine, ChartSpec, Mark, Scale
+from laal_widgets.learner.engine import Engine
 from laal_widgets.learner.snapshot import Measures, Snapshot
 from laal_widgets.session.lineup import Lineup
 from laal_widgets.strategies.offers import Line, Plot
 from laal_widgets.strategies.registry import STRATEGIES, title_of
-
-Scale = Literal["linear", "log", "share"]
 
 # A longer run is thinned: a chart has fewer pixels than this.
 MOST_POINTS = 600
@@ -22,11 +23,13 @@ MEDIAN_WINDOW = 15
 TITLES = {
     "hits": "Found against answers",
     "accuracy": "Accuracy on the rest",
+    "causes": causes.TITLE,
     "borders": "How near a border each question fell",
     "reached": "Share reached",
     "flips": "Predictions changed by each answer",
 }
-NEED_TRUTH = frozenset({"accuracy", "borders"})
+NEED_TRUTH = frozenset({"accuracy", "causes", "borders"})
+OF_EVERYONE = frozenset({"accuracy", "reached", "flips", "hits"})
 _LISTED_INKS = {STRATEGIES[name].title: ink for name, ink in STRATEGY_INKS.items()}
 
 
@@ -41,44 +44,19 @@ class Series(NamedTuple):
     """The measures after 0, 1, 2, … steps, beyond the step on show too."""
     asked: list[int | None]
     """The row that each step answered, if it answered just one."""
+    engine: Engine
 
-
-class ChartLine(NamedTuple):
-    name: str
-    style: Literal["line", "dashed", "dots", "area", "bars"]
-    ink: Ink
-    x: list[float]
-    y: list[float | None]
-    steps: list[int]
-    """The step of each point, where the line follows the run."""
-    labels: list[str]
-    """The name of each bar."""
-
-
-class Mark(NamedTuple):
-    at: float
-    label: str
-
-
-class ChartSpec(NamedTuple):
-    name: str
-    title: str
-    lines: list[ChartLine]
-    x_title: str = "answers"
-    x_scale: Scale = "linear"
-    y_scale: Scale = "linear"
-    y_range: tuple[float, float] | None = None
-    guides: tuple[Mark, ...] = ()
-    """Level lines."""
-    switches: tuple[Mark, ...] = ()
-    """Upright lines, where another strategy took over."""
-    note: str = ""
+    @property
+    def history(self) -> History:
+        return History(self.engine, len(self.curve) - 1, self.snapshot.state.step)
 
 
 def series_of(lineup: Lineup) -> dict[int, Series]:
     """By track id, for those that have a result."""
     return {
-        track.id: Series(track.title, ink, result.snapshot, track.curve(), track.asked())
+        track.id: Series(
+            track.title, ink, result.snapshot, track.curve(), track.asked(), track.engine
+        )
         for track, ink in zip(lineup.tracks, inks_of(lineup), strict=True)
         if (result := track.result)
     }
@@ -111,9 +89,16 @@ def chart(name: str, subject: Series, everyone: Sequence[Series]) -> ChartSpec |
         return _borders(subject)
     if name == "hits":
         return _hits(everyone)
+    if name == "causes":
+        return causes_chart(subject.history.whole())
     if name in TITLES:
         return _measure(name, everyone)
     return _offered(name, subject)
+
+
+def causes_chart(points: Sequence[Point]) -> ChartSpec:
+    answers, shares = [one.answers for one in points], [one.shares for one in points]
+    return causes.chart(answers, shares, [one.step for one in points])
 
 
 def _measure(name: str, everyone: Sequence[Series]) -> ChartSpec:

@@ -1,93 +1,49 @@
-"""Learning curves: each strategy's mean over seeds, in a confidence band."""
+"""A comparison's charts: each strategy's mean over seeds."""
 
-import html
-import io
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
+import numpy as np
 import pandas as pd
 
+from laal_widgets.causes.diagnosis import CAUSES
 from laal_widgets.experiments.statistics import CONFIDENCE, mean_with_interval
-
-if TYPE_CHECKING:
-    from plotly.graph_objects import Figure
+from laal_widgets.figures import causes
+from laal_widgets.figures.palette import Ink
+from laal_widgets.figures.specs import ChartLine, ChartSpec
 
 # Okabe and Ito's colour-blind-safe set, without its pale yellow.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#555555")
-DASHES = ("solid", "dash", "dot")
-
-
-def curves_png(frame: pd.DataFrame, titles: Mapping[str, str]) -> bytes:
-    """The same curves of accuracy, for wherever plotly can't draw."""
-    from matplotlib.figure import Figure as Sheet
-    from matplotlib.ticker import PercentFormatter
-
-    sheet = Sheet((8, 3.8), 100, facecolor="white", layout="constrained")
-    axes, lines, names = sheet.add_subplot(), [], []
-    for number, (name, runs) in enumerate(frame.groupby("strategy", sort=False)):
-        curve = mean_with_interval(runs.pivot(index="answers", columns="seed", values="accuracy"))
-        (turn, place), band = divmod(number, len(COLOURS)), curve.dropna().clip(0, 1)
-        colour = COLOURS[place]
-        axes.fill_between(band.index, band["low"], band["high"], color=colour, alpha=0.16, lw=0)
-        lines += axes.plot(curve.index, curve["mean"], ("-", "--", ":")[turn % 3], color=colour)
-        names.append(titles.get(str(name), str(name)))
-    legend = sheet.legend(lines, ["name"] * len(lines), loc="outside right upper", frameon=False)
-    for text, name in zip(legend.get_texts(), names, strict=True):
-        text.set(text=name, parse_math=False)  # given directly, a name such as _mine is dropped
-    axes.set(xlabel="answers", ylabel="accuracy")
-    axes.set_title(_method(frame), loc="left", size=10)
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
-    axes.spines[["top", "right"]].set_visible(False)
-    sheet.savefig(file := io.BytesIO(), format="png", dpi=100)
-    return file.getvalue()
-
-
-def _method(frame: pd.DataFrame) -> str:
-    seeds = frame["seed"].nunique()
-    return f"Mean of {seeds} paired seeds, with {CONFIDENCE:.0%} bands" if seeds > 1 else "One seed"
 
 
 def learning_curves(
-    frame: pd.DataFrame, titles: Mapping[str, str] | None = None, measure: str = "accuracy"
-) -> "Figure":
-    """Draw a share from 0 to 1, the column `measure` of `compare`'s frame, against the answers."""
-    import plotly.graph_objects as go
-
-    figure = go.Figure()
+    frame: pd.DataFrame, titles: Mapping[str, str], column: str, title: str
+) -> ChartSpec:
+    """One column of a comparison's frame against the answers, in confidence bands."""
+    values, lines = frame[column].dropna(), []
+    is_share = values.between(0, 1).all()
     for number, (name, runs) in enumerate(frame.groupby("strategy", sort=False)):
-        curve = mean_with_interval(runs.pivot(index="answers", columns="seed", values=measure))
-        turn, place = divmod(number, len(COLOURS))
-        title = html.escape((titles or {}).get(str(name), str(name)), quote=False)
-        band = curve.dropna().clip(0, 1)
-        figure.add_scatter(
-            x=[*band.index, *band.index[::-1]],
-            y=[*band["high"], *band["low"].iloc[::-1]],
-            mode="none",
-            fill="toself",
-            fillcolor=COLOURS[place],
-            opacity=0.16,
-            hoverinfo="skip",
-            legendgroup=number,
-            showlegend=False,
-            zorder=-1,
-        )
-        figure.add_scatter(
-            x=curve.index.tolist(),
-            y=curve["mean"].tolist(),
-            name=title,
-            mode="lines" if len(curve) > 12 else "lines+markers",
-            line={"color": COLOURS[place], "dash": DASHES[turn % len(DASHES)], "width": 2.2},
-            legendgroup=number,
-            showlegend=True,
-        )
-    return figure.update_layout(
-        template="plotly_white",
-        title={"text": _method(frame), "font": {"size": 13}},
-        xaxis={"title": "answers", "zeroline": False},
-        yaxis={"title": measure, "tickformat": ".1~%", "hoverformat": ".1%"},
-        hovermode="x unified",
-        hoverlabel={"namelength": -1},
-        legend={"tracegroupgap": 0},
-        margin={"l": 60, "r": 20, "t": 50, "b": 50},
-        height=420,
-    )
+        curve = mean_with_interval(runs.pivot(index="answers", columns="seed", values=column))
+        band = curve.dropna().clip(0, 1) if is_share else curve.dropna()
+        ink, label = Ink(*[COLOURS[number % len(COLOURS)]] * 2), titles.get(str(name), str(name))
+        outline = [*band.index, *band.index[::-1]], [*band["high"], *band["low"].iloc[::-1]]
+        lines.append(ChartLine(label, "band", ink, *outline, [], []))
+        lines.append(ChartLine(label, "line", ink, [*curve.index], [*curve["mean"]], [], []))
+    seeds = frame["seed"].nunique()
+    note = f"Mean of {seeds} paired seeds, with {CONFIDENCE:.0%} bands" if seeds > 1 else "One seed"
+    chart = ChartSpec(column, title, lines, note=note)
+    if not is_share:
+        return chart
+    lowest = min((y for line in lines for y in line.y if y is not None and y >= 0), default=0)
+    return chart._replace(y_scale="share", y_range=(min(np.floor(10 * lowest) / 10, 0.9), 1.01))
+
+
+def causes_by_strategy(frame: pd.DataFrame, titles: Mapping[str, str]) -> list[ChartSpec]:
+    """A stacked chart for each strategy, all on one scale."""
+    charts = []
+    for name, runs in frame.groupby("strategy", sort=False):
+        means, seeds = runs.groupby("answers")[[*CAUSES]].mean(), runs["seed"].nunique()
+        shares = [dict(zip(CAUSES, row, strict=True)) for row in means.to_numpy().tolist()]
+        note = f"{causes.TITLE}, mean of {seeds} seeds" if seeds > 1 else causes.TITLE
+        chart = causes.chart([*means.index], shares)
+        charts.append(chart._replace(title=titles.get(str(name), str(name)), note=note))
+    return causes.on_one_scale(charts)

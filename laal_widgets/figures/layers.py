@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from laal_widgets.arrays import Floats, Ints
-from laal_widgets.figures import palette, shading
+from laal_widgets.figures import causes, palette, shading
 from laal_widgets.figures.painting import (
     Key,
     Legend,
@@ -183,4 +183,5 @@ LAYERS = {
     "order": BuiltIn("Order of queries", _order),
     "truth": BuiltIn("Truth", _truth, needs_truth=True),
     "errors": BuiltIn("Errors", _errors, needs_truth=True),
+    "causes": BuiltIn(causes.TITLE, lambda snapshot, _: causes.layer(snapshot), needs_truth=True),
 }

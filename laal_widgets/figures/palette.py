@@ -27,6 +27,8 @@ _CLASSES = {
 _QUANTITY = {"light": "e9edc9 6cc3b0 2276b4 101f5c", "dark": "2c3a5c 2a7f9e 4fc98f f7f06a"}
 _CATEGORIES = "2a7fb8 d1495b 66a61e 8c6d31 17becf e377c2 bcbd22 3b3b8f 8a8a96"
 CATEGORY_SLOTS = len(_CATEGORIES.split())
+CAUSES = CATEGORIES + CATEGORY_SLOTS
+"""The first of the slots of `CAUSE_INKS`."""
 _CONTESTED = {"light": "3c414d", "dark": "e4e6ee"}
 _GAP = {"light": "9d9da6", "dark": "7c7c88"}
 _ALERT = {"light": "d81b3c", "dark": "ff4d6a"}
@@ -68,6 +70,14 @@ STANDING_INKS = {
     "contested": Ink("#2b2f3a", "#f0f1f6"),
     "sure": Ink("#b9ad94", "#776d57"),
 }
+# Blues want exploration, and gold and brown want refinement.
+CAUSE_INKS = {
+    "unreached": Ink("#72aedc", "#4a7db0"),
+    "misled": Ink("#e0447c", "#ff5f94"),
+    "undiscovered": Ink("#155fae", "#7ccbff"),
+    "border": Ink("#54371c", "#b07d58"),
+    "leak": Ink("#d9a400", "#f5d547"),
+}
 
 
 def _rgb(code: str) -> NDArray[np.float64]:
@@ -102,7 +112,8 @@ def colour_table(theme: Theme) -> NDArray[np.uint8]:
     stops = np.array([_rgb(code) for code in _QUANTITY[theme].split()])
     places = np.linspace(0, len(stops) - 1, LEVELS)
     ramp = np.column_stack([np.interp(places, range(len(stops)), channel) for channel in stops.T])
-    plain = (_ALERT[theme], _GAP[theme], *_CATEGORIES.split())
+    causes = (getattr(ink, theme)[1:] for ink in CAUSE_INKS.values())
+    plain = (_ALERT[theme], _GAP[theme], *_CATEGORIES.split(), *causes)
     slots = [
         *(_grid(_class_colour(slot, theme), theme) for slot in range(CLASS_SLOTS)),
         ramp,

@@ -11,11 +11,13 @@ from plotly.subplots import make_subplots
 
 from laal_widgets.arrays import Floats, Ints
 from laal_widgets.figures import palette
-from laal_widgets.figures.charts import ChartLine, ChartSpec, Scale
 from laal_widgets.figures.shading import GAP_SHADE
+from laal_widgets.figures.specs import ChartLine, ChartSpec, Scale, dash_turns
 from laal_widgets.figures.still import Still
 
 MOST_SVG_POINTS = 20_000
+MOST_COLUMNS = 3
+DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
 
 
 def as_text(text: str) -> str:
@@ -50,33 +52,64 @@ def plotly_figure(stills: Sequence[Still], charts: Sequence[ChartSpec]) -> go.Fi
         figure.update_yaxes(visible=False, scaleanchor=f"x{index + 1 if index else ''}", **cell)
     listed = {""}
     for index, chart in enumerate(charts):
-        cell = {"row": 2, "col": 1 + index * len(stills)}
-        for line in chart.lines:
-            figure.add_trace(_line_trace(line) | {"showlegend": line.name not in listed}, **cell)
-            listed.add(line.name)
-        figure.update_xaxes(_axis(chart.x_scale), title=as_text(chart.x_title), **cell)
-        figure.update_yaxes(_axis(chart.y_scale), **cell)
+        _add_chart(figure, chart, {"row": 2, "col": 1 + index * len(stills)}, listed)
     figure.update_annotations(font_size=12)
     return figure.update_layout(template="plotly_white", height=720, margin={"t": 40, "l": 50})
 
 
+def plotly_charts(charts: Sequence[ChartSpec]) -> go.Figure:
+    """Charts of one kind, in a grid under the first one's note."""
+    columns = min(len(charts), MOST_COLUMNS)
+    rows, is_alone, listed = math.ceil(len(charts) / columns), len(charts) == 1, {""}
+    titles = [] if is_alone else [as_text(chart.title) for chart in charts]
+    figure = make_subplots(rows, columns, subplot_titles=titles, vertical_spacing=0.3 / rows)
+    for index, chart in enumerate(charts):
+        _add_chart(figure, chart, {"row": 1 + index // columns, "col": 1 + index % columns}, listed)
+    if is_alone:
+        figure.update_yaxes(title=as_text(charts[0].title))
+    figure.update_annotations(font_size=13)
+    return figure.update_layout(
+        template="plotly_white",
+        title={"text": as_text(charts[0].note), "font": {"size": 13}},
+        hovermode="x unified",
+        hoverlabel={"namelength": -1},
+        legend={"tracegroupgap": 0},
+        margin={"l": 60, "r": 20, "t": 50 if is_alone else 70, "b": 50},
+        height=120 + 300 * rows,
+    )
+
+
+def _add_chart(figure: go.Figure, chart: ChartSpec, cell: dict[str, int], listed: set[str]) -> None:
+    """`listed` holds the names that the legend has already."""
+    for line, turn in zip(chart.lines, dash_turns(chart), strict=True):
+        is_listed = line.name not in listed and line.style != "band"
+        legend = {"showlegend": is_listed, "legendgroup": as_text(line.name)}
+        figure.add_trace(_line_trace(line, turn) | legend, **cell)
+        listed.update([line.name] if is_listed else [])
+    figure.update_xaxes(_axis(chart.x_scale), title=as_text(chart.x_title), **cell)
+    ends = None if chart.y_scale == "log" else chart.y_range
+    figure.update_yaxes(_axis(chart.y_scale), range=ends, **cell)
+
+
 def _axis(scale: Scale) -> dict[str, Any]:
-    return {"log": {"type": "log"}, "share": {"tickformat": ".0%"}, "linear": {}}[scale]
+    share = {"tickformat": ".1~%", "hoverformat": ".1%"}
+    return {"log": {"type": "log"}, "share": share, "linear": {}}[scale]
 
 
-def _line_trace(line: ChartLine) -> dict[str, Any]:
-    named = {"name": as_text(line.name), "marker": {"color": line.ink.light, "size": 5}}
+def _line_trace(line: ChartLine, turn: int) -> dict[str, Any]:
+    colour, points = line.ink.light, {"type": "scatter", "x": line.x, "y": line.y}
+    if line.style == "band":
+        filled = {"fill": "toself", "fillcolor": colour, "opacity": 0.16, "zorder": -1}
+        return points | filled | {"mode": "none", "hoverinfo": "skip"}
+    named = {"name": as_text(line.name), "marker": {"color": colour, "size": 5}}
     if line.style == "bars":
         labels = [*map(as_text, line.labels)]
         return named | {"type": "bar", "orientation": "h", "x": line.y, "y": labels}
-    return named | {
-        "type": "scatter",
-        "mode": "markers" if line.style == "dots" else "lines",
-        "x": line.x,
-        "y": line.y,
-        "line": {"color": line.ink.light, "dash": "dash" if line.style == "dashed" else "solid"},
-        "stackgroup": "areas" if line.style == "area" else None,
-    }
+    if line.style == "area":
+        return points | named | {"mode": "none", "stackgroup": "areas", "fillcolor": colour}
+    mode = "markers" if line.style == "dots" or len(line.x) == 1 else "lines"
+    dash = DASHES[(turn + (line.style == "dashed")) % len(DASHES)]
+    return points | named | {"mode": mode, "line": {"color": colour, "dash": dash}}
 
 
 def _border_trace(lines: Floats, ink: str) -> dict[str, object]:

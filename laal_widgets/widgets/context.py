@@ -1,7 +1,9 @@
 """What the actions and the status work on."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
+from laal_widgets.causes.background import Background
 from laal_widgets.learner.snapshot import Snapshot
 from laal_widgets.log.state import State
 from laal_widgets.session.model import SessionModel
@@ -26,6 +28,10 @@ class Context:
         if self._cards is None or self._cards.dataset is not dataset:
             self._cards = Cards(dataset, self.render)
         return self._cards
+
+    @cached_property
+    def histories(self) -> Background:
+        return Background(lambda: bool(self.scheduler and self.scheduler.busy))
 
     def newest(self, track: Track | None = None) -> tuple[State, Snapshot | None]:
         """The state on show, and its snapshot or else the last that was computed."""

@@ -3,17 +3,19 @@
 from collections.abc import Iterable, Mapping
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import ipywidgets
 import traitlets
 
 from laal_widgets.api import Learner
+from laal_widgets.comparison import Comparison
 from laal_widgets.export.exporting import refuse_own_files
+from laal_widgets.figures.files import kind_of
 from laal_widgets.figures.palette import Theme
 from laal_widgets.session.model import DEFAULT_LAYER
+from laal_widgets.widgets import gathering, pages, replay, stills
 from laal_widgets.widgets import live as live_page
-from laal_widgets.widgets import pages, replay, stills
 from laal_widgets.widgets.base import SessionWidget
 from laal_widgets.widgets.messages import View
 from laal_widgets.widgets.session import Session, hub_of
@@ -83,11 +85,36 @@ class Explorer(SessionWidget):
         size: int = 900,
         theme: Theme = "light",
     ) -> None:
-        """Write the maps, each `size` pixels wide, as they were after `step` steps or are now."""
+        """Write the maps, each `size` pixels wide, as they were after `step` steps or are now.
+
+        A path that ends in .pdf or .svg gets that format.
+        """
         self._refuse_own_files(path)
-        _write(
-            path, stills.png(self._hub.context.session, step, layer, size, theme, self._bordered)
-        )
+        kind, session = kind_of(path, bare="png"), self._hub.context.session
+        _write(path, stills.picture(session, step, layer, size, theme, self._bordered, kind))
+
+    def savefig(
+        self,
+        path: str | PathLike[str],
+        step: int | None = None,
+        *,
+        layer: str | None = None,
+        charts: Iterable[str] | None = None,
+        width: float | None = None,
+    ) -> None:
+        """Write the maps and charts for a paper, as .pdf, .svg or .png.
+
+        Args:
+            step, layer: By default, those on show.
+            charts: Their names, as for `Chart`. An empty list gives the maps alone.
+            width: In inches. By default 3.4 for one map, and 7 for more.
+        """
+        self._refuse_own_files(path)
+        kind, session = kind_of(path), self._hub.context.session
+        if step is None and session.lineup.in_past:
+            step = session.lineup.step
+        shown = step, layer or session.layer, charts
+        _write(path, stills.for_print(session, *shown, width, self._bordered, kind))
 
     def to_gif(
         self,
@@ -99,11 +126,20 @@ class Explorer(SessionWidget):
     ) -> None:
         """Write the run so far as an animation."""
         self._refuse_own_files(path)
+        kind_of(path, ["gif"], bare="gif")
         _write(path, stills.gif(self._hub.context.session, size, seconds, theme, self._bordered))
 
     def figure(self, step: int | None = None, *, layer: str = DEFAULT_LAYER) -> "go.Figure":
         """The maps and charts as a static plotly figure, after `step` steps or now."""
         return stills.figure(self._hub.context.session, step, layer, self._bordered)
+
+    def gather(self, links: Mapping[Any, str]) -> Comparison:
+        """Replay the links that students copied from this widget's live page, given by name.
+
+        The result has each one's curve beside LAAL's, and `result.learner(name)` is one run. A link
+        that is damaged, or of another page, is named in a warning and passed over.
+        """
+        return gathering.gather(self._hub.context, links)
 
     def _refuse_own_files(self, path: str | PathLike[str]) -> None:
         refuse_own_files(self._hub.context.session.lineup.tracks[0].engine.journal, path)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from scipy import sparse
@@ -46,19 +46,13 @@ _USUAL: Any = resolve("laal")
 
 def live(context: Context, view: m.View, hidden: Sequence[str], items: bool) -> lm.Live:
     session = context.session.onlooker()
-    lineup = session.lineup
-    _check(session)
-    computed = [track for track in lineup.tracks if _name(track.engine.strategy) in COMPUTED]
-    lead = lineup.lead if lineup.lead in computed else computed[0]
-    keys = [_graph_key(_USUAL)]
-    keys += [_graph_key(one) for track in computed for one in _strategies(track.engine)]
-    space = session.task.space
-    if space.graph is None and space.n <= MOST_ROWS_WITH_SPARES and not context.playground:
-        keys += [(k, _graph_key(lead.engine.strategy)[1]) for k in SPARE_KS]
-    keys = [*dict.fromkeys(keys)]
+    lineup = computed_lineup(session)
+    computed, lead = lineup.tracks, lineup.lead
+    keys = graph_keys(session, spares=context.playground is None)
     problems = [_problem(Context(session, None, context.render, context.playground), keys, items)]
     if context.playground:
-        problems += _presets(context.playground.setup)
+        others = presets(context.playground.setup)
+        problems += [_problem(one, keys[:1], items=False) for one in others]
     script, replayed = _recording(session, computed, lead, keys)
     left_out = sorted({*hidden, *NEED_A_KERNEL})
     shown: m.View = "debug" if view == "debug" else "teach"
@@ -77,12 +71,36 @@ def live(context: Context, view: m.View, hidden: Sequence[str], items: bool) -> 
         lead=computed.index(lead),
         layer=context.session.layer,
         runs=[
-            lm.LiveRun(track.role, _method(track.engine.strategy, keys), _acts(track.engine, keys))
+            lm.LiveRun(
+                track.role, method_of(track.engine.strategy, keys), _acts(track.engine, keys)
+            )
             for track in computed
         ],
         script=script,
         replayed=replayed,
     )
+
+
+def computed_lineup(session: SessionModel) -> Lineup:
+    """The maps that a live page computes. It raises if there can be no such page."""
+    _check(session)
+    tracks = [track for track in session.lineup.tracks if _name(track.engine.strategy) in COMPUTED]
+    lineup = Lineup(tracks, session.lineup.mode)
+    lineup.lead, lineup.whole = (
+        session.lineup.lead if session.lineup.lead in tracks else tracks[0],
+        True,
+    )
+    return lineup
+
+
+def graph_keys(session: SessionModel, spares: bool) -> list[GraphKey]:
+    """The graphs that a page carries, in the order by which a `Method` names them."""
+    lineup, space = computed_lineup(session), session.task.space
+    keys = [_graph_key(_USUAL)]
+    keys += [_graph_key(one) for track in lineup.tracks for one in _strategies(track.engine)]
+    if spares and space.graph is None and space.n <= MOST_ROWS_WITH_SPARES:
+        keys += [(k, _graph_key(lineup.lead.engine.strategy)[1]) for k in SPARE_KS]
+    return [*dict.fromkeys(keys)]
 
 
 def _check(session: SessionModel) -> None:
@@ -123,7 +141,7 @@ def _graph_key(strategy: Any) -> GraphKey:
     return strategy.k, strategy.scaling
 
 
-def _method(strategy: Any, keys: list[GraphKey]) -> lm.Method:
+def method_of(strategy: Any, keys: Sequence[GraphKey]) -> lm.Method:
     return lm.Method(
         random=int(_name(strategy) == "random"),
         graph=keys.index(_graph_key(strategy)),
@@ -131,6 +149,20 @@ def _method(strategy: Any, keys: list[GraphKey]) -> lm.Method:
         sigma2=0 if strategy.sigma2 == "median" else strategy.sigma2,
         adapt=2 if strategy.adapt == "agreement" else int(strategy.adapt),
     )
+
+
+def strategy_of(method: lm.Method, keys: Sequence[GraphKey]) -> Strategy:
+    """The reverse of `method_of`."""
+    (k, scaling), adapt = keys[method.graph], (False, True, "agreement")[method.adapt]
+    listed: Any = resolve(COMPUTED[method.random])
+    settings = {"t": method.t or None, "sigma2": method.sigma2 or "median", "adapt": adapt}
+    return cast(Strategy, replace(listed, k=k, scaling=scaling, **settings))
+
+
+def asking_as_laal(strategy: Strategy) -> Strategy:
+    """LAAL with the settings of one of the `COMPUTED` strategies."""
+    keys = [_graph_key(strategy)]
+    return strategy_of(method_of(strategy, keys)._replace(random=0), keys)
 
 
 def _acts(engine: Engine, keys: list[GraphKey]) -> list[lm.Act]:
@@ -145,7 +177,7 @@ def _acts(engine: Engine, keys: list[GraphKey]) -> list[lm.Act]:
         if event.kind in ("answer", "retract", "rename"):
             step, (_, before) = next(notes)
             measures = (before.get(name) for name in ("answers", "reached", "accuracy", "flips"))
-            method = _method(engine.strategy_at(step), keys)
+            method = method_of(engine.strategy_at(step), keys)
             note = lm.StepNote._make([method, *measures, before.get("standing", "")])
         if event.kind in ("start", "given", "answer"):
             numbers = {
@@ -220,17 +252,16 @@ def _graph(session: SessionModel, key: GraphKey) -> lm.UpperGraph:
     return lm.UpperGraph(key[0], changed, counts, tails, upper.data.astype(np.float64))
 
 
-def _presets(shown: Setup) -> list[lm.LiveProblem]:
-    problems = []
+def presets(shown: Setup) -> list[Context]:
+    contexts = []
     for name in PRESETS:
         setup = replace(Setup.of(name), seed=shown.seed)
         points, options = setup.arguments()
         oracle = Oracle(options.pop("oracle_noise", 0.0))
         lineup = open_lineup(points, options.pop("strategies"), options.pop("mode"), options)
         session = SessionModel(lineup, oracle)
-        context = Context(session, None, None, Playground(session, setup))
-        problems.append(_problem(context, [_graph_key(_USUAL)], items=False))
-    return problems
+        contexts.append(Context(session, None, None, Playground(session, setup)))
+    return contexts
 
 
 def _blank() -> m.Status:
@@ -238,8 +269,12 @@ def _blank() -> m.Status:
     toy.compute()
     blank = status(Context(SessionModel(toy, Oracle()), None))
     offered = [entry for entry in blank.strategies if entry.name in COMPUTED]
-    tracks = [blank.tracks[0]._replace(id=0, revision="")]  # the same page from the same run
-    return blank._replace(strategies=offered, more_strategies=[], tracks=tracks, lead=0)
+    shown = [entry for entry in blank.layers if entry.name != "causes"]
+    drawn = [entry for entry in blank.tracks[0].charts if entry.name != "causes"]
+    track = blank.tracks[0]._replace(id=0, revision="", charts=drawn)  # no id: the same page again
+    return blank._replace(
+        strategies=offered, more_strategies=[], layers=shown, tracks=[track], lead=0
+    )
 
 
 def _recording(

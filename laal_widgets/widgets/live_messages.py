@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from laal_widgets.figures.charts import ChartSpec
 from laal_widgets.figures.palette import Ink
+from laal_widgets.figures.specs import ChartSpec
 from laal_widgets.session.lineup import Mode
 from laal_widgets.session.track import Role
 from laal_widgets.widgets import messages as m

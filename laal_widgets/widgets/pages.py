@@ -90,14 +90,14 @@ def _payload(exhibits: Sequence[Exhibit]) -> str:
         "content": content,
         "buffers": [base64.b64encode(buffer).decode() for buffer in places],
         "places": [places[buffer] for buffer in buffers],
-        "prints": [_fingerprint(exhibit.live) for exhibit in exhibits],
+        "prints": [fingerprint(exhibit.live) for exhibit in exhibits],
         "scripts": [script, static.text_of("page.js")],
         "style": style,
     }
     return base64.b64encode(gzip.compress(json.dumps(payload).encode(), 6, mtime=0)).decode()
 
 
-def _fingerprint(live: Live | None) -> str:
+def fingerprint(live: Live | None) -> str:
     """Of what a student's moves depend on, so that a link outlives a change of the captions."""
     if live is None:
         return ""

@@ -52,8 +52,8 @@ class Chart(SessionWidget):
     """A chart that follows the run and the timeline.
 
     Args:
-        name: "accuracy", "borders", "reached", "flips", or one that a strategy offers, such as
-            AMS's "sigma".
+        name: "accuracy", "causes", "borders", "reached", "flips", or one that a strategy offers,
+            such as AMS's "sigma".
         learner: Whose chart. By default, the first learner that has one of this name.
         height: In pixels.
         layout: An ipywidgets layout.

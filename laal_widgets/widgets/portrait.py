@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image
 
 from laal_widgets.figures import charts
-from laal_widgets.figures.charts import ChartSpec
+from laal_widgets.figures.specs import ChartSpec
 from laal_widgets.figures.still import Still
 from laal_widgets.widgets import stills
 from laal_widgets.widgets.context import Context
@@ -80,7 +80,7 @@ class Portrait(NamedTuple):
     def _charts(self) -> list[ChartSpec]:
         session = self.context.session
         if any(one.part == "view" and "charts" not in one.hidden for one in self.parts):
-            return stills.usual_charts(session)
+            return stills.usual_charts(session, session.layer)
         series, found = stills.series_so_far(session), []
         for part in (one for one in self.parts if one.part == "chart"):
             subjects = series if part.learner is None else series[part.learner :][:1]

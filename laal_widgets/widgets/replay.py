@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from laal_widgets.figures import charts
-from laal_widgets.figures.charts import ChartSpec
+from laal_widgets.figures.specs import ChartSpec
 from laal_widgets.log.state import State
 from laal_widgets.widgets import maps
 from laal_widgets.widgets.context import Context

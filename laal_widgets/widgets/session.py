@@ -113,7 +113,7 @@ class Session(SessionTraits):
         """
         if not isinstance(name, str) or not name.strip():
             raise TypeError(f"A layer's name is some text, not {name!r}.")
-        if name in LAYERS:
+        if name in LAYERS and name != "causes":  # released programs may have a layer of that name
             raise ValueError(f"{name!r} is a built-in layer. Choose another name.")
         session = self._session
         index, n = session.task.dataset.index, session.task.space.n

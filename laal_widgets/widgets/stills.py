@@ -1,16 +1,18 @@
 """A session at any step as a PNG, a plotly figure, or an animation."""
 
 import io
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from laal_widgets.checks import require_choice, require_count, require_positive
-from laal_widgets.figures import charts, layers, palette
+from laal_widgets.figures import causes, charts, files, layers, palette
 from laal_widgets.figures.borders import border_lines
-from laal_widgets.figures.charts import ChartSpec, Series
+from laal_widgets.figures.charts import Series
 from laal_widgets.figures.painting import Key, on_one_scale
 from laal_widgets.figures.palette import Theme
+from laal_widgets.figures.specs import ChartSpec
 from laal_widgets.figures.still import Still
 from laal_widgets.session.model import DEFAULT_LAYER, SessionModel
 from laal_widgets.widgets.cards import class_names
@@ -27,16 +29,35 @@ LAST_FRAME_MILLISECONDS = 2500
 OFFERED_LAYERS = ("first", "difference", "gain")
 
 
-def png(
-    session: SessionModel, step: int | None, layer: str, size: int, theme: Theme, bordered: bool
+def picture(
+    session: SessionModel,
+    step: int | None,
+    layer: str,
+    size: int,
+    theme: Theme,
+    bordered: bool,
+    kind: str = "png",
 ) -> bytes:
-    from laal_widgets.figures.bitmap import bitmap  # matplotlib is slow to import
+    from laal_widgets.figures.bitmap import MAP_INCHES, drawn  # matplotlib is slow to import
 
     _check_bitmap(size, theme)
     session = _at(session.onlooker(), step)
-    image = bitmap(_checked_stills(session, layer, bordered), _noted_charts(session), size, theme)
-    image.save(file := io.BytesIO(), "PNG")
-    return file.getvalue()
+    maps, plots = _checked_stills(session, layer, bordered), _noted_charts(session, layer)
+    return drawn(maps, plots, MAP_INCHES * len(maps), size / MAP_INCHES, theme).file(kind)
+
+
+def for_print(
+    session: SessionModel,
+    step: int | None,
+    layer: str,
+    names: Iterable[str] | None,
+    width: float | None,
+    bordered: bool,
+    kind: str,
+) -> bytes:
+    session = _at(session.onlooker(), step)
+    maps = _checked_stills(session, layer, bordered)
+    return files.for_print(maps, _noted_charts(session, layer, 1, names), kind, width)
 
 
 def gif(session: SessionModel, size: int, seconds: float, theme: Theme, bordered: bool) -> bytes:
@@ -62,7 +83,9 @@ def figure(session: SessionModel, step: int | None, layer: str, bordered: bool) 
     from laal_widgets.figures.plotly_figure import plotly_figure
 
     session = _at(session.onlooker(), step)
-    return plotly_figure(_checked_stills(session, layer, bordered), _noted_charts(session, least=3))
+    return plotly_figure(
+        _checked_stills(session, layer, bordered), _noted_charts(session, layer, 3)
+    )
 
 
 def _check_bitmap(size: int, theme: Theme) -> None:
@@ -81,10 +104,14 @@ def _at(session: SessionModel, step: int | None) -> SessionModel:
     return session
 
 
-def _noted_charts(session: SessionModel, least: int = 2) -> list[ChartSpec]:
+def _noted_charts(
+    session: SessionModel, layer: str, least: int = 2, names: Iterable[str] | None = None
+) -> list[ChartSpec]:
     for track in session.lineup.tracks:
         track.engine.note_all()
-    return usual_charts(session, least)
+    if names is None:
+        return usual_charts(session, layer, least)
+    return _named_charts([names] if isinstance(names, str) else names, series_so_far(session))
 
 
 def series_so_far(session: SessionModel) -> list[Series]:
@@ -96,14 +123,33 @@ def series_so_far(session: SessionModel) -> list[Series]:
     ]
 
 
-def usual_charts(session: SessionModel, least: int = 2) -> list[ChartSpec]:
-    """The run's measures, and then each strategy's own first chart."""
+def usual_charts(session: SessionModel, layer: str, least: int = 2) -> list[ChartSpec]:
+    """The run's measures, and then each strategy's own first chart. Causes go with their layer."""
     series = series_so_far(session)
+    if layer == "causes" and session.task.truth:
+        return _named_charts(["causes"], series)
     own = [(name, one) for one in series for name in list(one.snapshot.offers.charts)[:1]]
     names = ["accuracy", "borders", "reached"] if session.task.truth else ["flips", "reached"]
     names = names if session.lineup.state().sought is None else ["hits", *names[1:]]
     wanted = [*((name, series[0]) for name in names[: max(least - len(own), 1)]), *own]
     return [chart for name, one in wanted if (chart := charts.chart(name, one, series))]
+
+
+def _named_charts(names: Iterable[str], series: list[Series]) -> list[ChartSpec]:
+    """A chart that has a line for each run comes once, and any other for each run that has it."""
+    found: list[ChartSpec] = []
+    for name in names:
+        subjects = [one for one in series if name in charts.chart_titles(one.snapshot)]
+        if not subjects:
+            known = dict.fromkeys(n for one in series for n in charts.chart_titles(one.snapshot))
+            raise ValueError(f"There is no chart {name!r}. Choose from {', '.join(known)}.")
+        is_shared = len(series) == 1 or name in charts.OF_EVERYONE
+        for one in subjects[:1] if is_shared else subjects:
+            if chart := charts.chart(name, one, series):
+                found.append(
+                    chart if is_shared else chart._replace(title=f"{chart.title}: {one.title}")
+                )
+    return causes.on_one_scale(found)
 
 
 def _checked_stills(session: SessionModel, layer: str, bordered: bool) -> list[Still]:

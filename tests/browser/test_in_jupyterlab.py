@@ -80,7 +80,7 @@ def test_answer_by_mouse_and_key_then_undo_play_and_reload(notebook, view):
     notebook.execute("w.session.wait()")
     steps = notebook.evaluate("len(w.learner.history)")
     view.expect_step(steps)
-    expect(view.part("borders").locator(".lw-label")).to_have_text(["median", "random row"])
+    expect(view.part("causes").locator(".lw-label").first).to_have_text("unreached")
     painted = view.coloured()
 
     notebook.reload()

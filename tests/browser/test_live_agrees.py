@@ -91,7 +91,8 @@ class Twins:
         self.page, self.session = page, widget.session
         self.context = hub_of(widget.session).context
         self.state = self.context.session
-        page.evaluate(OPEN, payload_of(path))
+        page.evaluate(OPEN, payload := payload_of(path))
+        self.print = payload["prints"][0]
         self.check()
 
     def do(self, action, times=1, **args):
@@ -116,6 +117,8 @@ class Twins:
         for track in self.state.lineup.tracks:
             track.engine.note_all()
         shown, wanted = self.shown(), plain(status(self.context))
+        for menu in (wanted["layers"], *(track["charts"] for track in wanted["tracks"])):
+            menu[:] = [entry for entry in menu if entry["name"] != "causes"]  # a kernel's alone
         found, drawing = shown["status"], maps.Maps(self.state)
         while due := drawing.due():
             drawing.keep(drawing.draw(due))
@@ -131,6 +134,13 @@ class Twins:
             assert drawn["legend"] == picture["legend"]
             # A rounding error may tip the odd point into the next shade.
             assert np.mean(np.array(drawn["shades"]) != picture["shades"]) < 0.01
+
+    def check_gathered(self, teachers):
+        """The page's link, replayed in Python, is the run that the student answers."""
+        link = f"live.html#run={self.print},{self.page.evaluate('link.text')}"
+        gathered, own = teachers.gather({"me": link}).learner("me"), self.state.lineup.lead.learner
+        assert gathered.history.equals(own.history)
+        assert gathered.strategy == own.strategy
 
     def check_scores(self, track=0):
         scores = self.state.lineup.tracks[track].result.snapshot.belief.scores
@@ -207,7 +217,7 @@ def test_the_same_layers_charts_and_explanations(twins):
     both.do("simulate", 8)
     both.answer(1)
     for entry in layers.menu(both.state):
-        both.do("set_layer", layer=entry.name)
+        both.do("set_layer", layer="errors" if entry.name == "causes" else entry.name)
     both.do("tune", track=0, name="sigma2", value=0.05, may_branch=False)
     both.do("simulate", 2)
     for name in ("accuracy", "borders", "reached"):
@@ -224,10 +234,11 @@ def test_the_same_layers_charts_and_explanations(twins):
 
 
 def test_the_same_moves_and_a_link_repeats_them(twins):
-    widget = lw.side_by_side(X, truth=Y, strategies=["laal", "random"])
-    widget.session.run(4)
-    for learner in widget.learners:
-        learner.retract(learner.history.row[0])
+    widget, teachers = (lw.side_by_side(X, truth=Y, strategies=["laal", "random"]) for _ in "ab")
+    for one in (widget, teachers):
+        one.session.run(4)
+        for learner in one.learners:
+            learner.retract(learner.history.row[0])
     both = twins(widget)
     both.answer(1)
     both.answer(0, row=17)
@@ -242,6 +253,7 @@ def test_the_same_moves_and_a_link_repeats_them(twins):
     both.do("undo", 3)
     both.do("redo", 2)
     both.do("set_layer", layer="reach")
+    both.check_gathered(teachers)
     both.do("select_rows", mask=base64.b64encode(b"\0\x07").decode())
     both.do("answer_selection", choice=0, may_branch=True)
     both.do("seek", step=6)
@@ -255,6 +267,7 @@ def test_the_same_moves_and_a_link_repeats_them(twins):
 
     text = both.page.evaluate("link.text")
     assert len(text) < 120
+    both.check_gathered(teachers)
     both.page.evaluate("link.open('')")
     assert both.shown()["status"]["step"] == 5
     both.page.evaluate("text => link.open(text)", text)
@@ -273,4 +286,6 @@ def test_the_same_playground(twins):
     both.do("simulate", row=6)
     both.do("change_setup", preset="rare")
     both.do("simulate", row=7)
+    both.do("simulate", row=8)
     both.do("undo")
+    both.check_gathered(lw.playground("moons"))

@@ -28,7 +28,7 @@ def test_the_timeline_and_the_charts_rewind_to_the_same_pixels(show):
     view.press("[")
     view.expect_step("3 of 10")
 
-    view.part("borders").locator("svg text", has_text=re.compile("^6$|^5$")).click(force=True)
+    view.part("causes").locator("svg text", has_text=re.compile("^6$|^5$")).click(force=True)
     expect(view.root.locator(".lw-step")).to_have_text(re.compile("[56] of 10"))
     view.button("Back to the present").click()
     view.expect_step(10)
@@ -252,3 +252,27 @@ def test_parts_follow_a_branch_and_any_of_them_can_close_it(show):
     card.button("Close the branch").click()
     expect(chart.page.locator(".lw-branch")).to_have_count(0)
     assert len(session.learners) == 2
+
+
+def test_a_band_leads_to_its_rows_and_to_a_branch_that_mends_one(show):
+    view = show(played(14, view="debug"))
+    chart, causes = view.part("causes"), view.widget.learner.causes()
+    expect(chart).to_have_attribute("aria-busy", "false")
+    chart.locator("svg text", has_text="undiscovered").click(force=True)
+    expect(view.button("undiscovered")).to_have_attribute("aria-pressed", "true")
+    view.press("w")
+    expect(view.part("remedy")).to_contain_text(re.compile(r"undiscovered: .* asking row [\d,]+"))
+    row = view.widget.selected
+    assert (view.widget.layer, causes[row]) == ("causes", "undiscovered")
+    view.button("Try it in a branch").click()
+    view.expect_step(15)
+    original, branch = view.widget.learners
+    assert (len(original.history), branch.causes()[row]) == (14, None)
+
+    view.button("Close this branch").click()
+    view.expect_step(14)
+    expect(chart).to_have_attribute("aria-busy", "false")
+    area = chart.locator(".lw-lines path").last.bounding_box()  # the top band
+    view.page.mouse.click(area["x"] + area["width"] / 14, area["y"] + area["height"] / 2)
+    expect(view.button("unreached")).to_have_attribute("aria-pressed", "true")
+    view.expect_step("1 of 14")

@@ -13,8 +13,8 @@ known = [topics[i % 20] if i < 60 else None for i in range(200)]"""
 
 VIEWS = {
     "lw.side_by_side(X, truth=y)": {"card", "map", "diffusion", "sigma", "timeline"},
-    "lw.playground('xor')": {"card", "map", "diffusion", "borders", "timeline"},
-    "lw.explore(X, truth=y, view='debug')": {"card", "map", "timeline"},
+    "lw.playground('xor')": {"card", "map", "diffusion", "causes", "timeline"},
+    "lw.explore(X, truth=y, view='debug')": {"card", "map", "causes", "timeline"},
     "lw.explore(texts, labels=known, coords=X[:200])": {"card", "map", "flips"},
 }
 

@@ -1,8 +1,13 @@
+import re
+from functools import partial
+from xml.etree import ElementTree
+
 import joblib
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from sklearn import metrics
 
 import laal_widgets as lw
 from laal_widgets.experiments.statistics import mean_with_interval
@@ -143,6 +148,8 @@ def test_a_dask_cluster_runs_them_and_gives_the_same_frame():
         ({"start": 13}, "Raise budget"),
         ({"noise": 2}, "share"),
         ({"pool": []}, "No row can be asked"),
+        ({"score": "auc"}, "balanced"),
+        ({"score": lambda truth, predicted: truth}, "one number"),
         ({"store": "a.laal"}, "save"),
     ],
 )
@@ -154,3 +161,52 @@ def test_bad_arguments_are_explained(options, message):
 def test_an_unknown_run_lists_the_known_ones():
     with pytest.raises(ValueError, match=r"\['laal', 'random'\], and the seeds \[0, 1\]"):
         race(budget=1).learner("laal", 7)
+
+
+@pytest.mark.filterwarnings("ignore:y_pred contains")
+@pytest.mark.parametrize("budget", [4, 25])
+def test_scores_are_scikit_learns_also_while_rows_are_unreached(budget):
+    truth = np.array(["a", "b", "rare"])[np.where(X[:, 0] > 0.95, 2, Y)]
+    references = {
+        "accuracy": metrics.accuracy_score,
+        "balanced": metrics.balanced_accuracy_score,
+        "f1": partial(metrics.f1_score, average="macro", labels=["a", "b", "rare"]),
+    }
+    for score, reference in references.items():
+        result = race(lw.LAAL(t=3), budget, 1, truth, score=score, start=budget)
+        learner = result.learner(lw.LAAL(t=3))
+        predicted = pd.Series(learner.predict()).drop(learner.history.row)
+        expected = reference(truth[predicted.index], predicted.fillna("none"))
+        assert result.frame.score[0] == result.summary.final.iloc[0] == pytest.approx(expected)
+
+
+def test_a_function_scores_labels_without_gaps_and_on_its_own_scale():
+    result = race(truth=np.array(["a", "b"])[Y], score=metrics.accuracy_score)
+    assert result.frame.reached.min() < 1
+    assert result.frame.score.tolist() == pytest.approx(result.frame.accuracy.tolist())
+    errors = race(seeds=1, score=lambda truth, predicted: (truth != predicted).sum())
+    assert errors.figure.data[1].y == tuple(errors.frame.score[:12])
+    assert errors.figure.layout.yaxis.range is None
+    assert "score" not in race(budget=1).frame
+
+
+def test_each_strategys_causes_are_its_runs():
+    result = race(noise=0.3)
+    frame, figure = result.causes()
+    for (name, seed), run in frame.groupby(["strategy", "seed"]):
+        causes = result.learner(name, seed).causes()
+        assert run.answers.tolist() == [*range(13)]
+        assert run.iloc[-1, 3:].to_dict() == {c: causes.eq(c).mean() for c in frame.columns[3:]}
+    band = next(trace for trace in figure.data if trace.name == "misled")
+    means = frame.query("strategy == 'laal'").groupby("answers").misled.mean()
+    assert band.y == pytest.approx(means.tolist())
+
+
+def test_savefig_repeats_and_tells_the_lines_apart_without_colour(tmp_path):
+    result = race({"_$a$": "laal", "<b>": "random", "c": lw.LAAL(t=1)})
+    for name in ("a.svg", "b.svg"):
+        result.savefig(tmp_path / name)
+    text = (tmp_path / "a.svg").read_text()
+    assert text == (tmp_path / "b.svg").read_text()
+    assert {"_$a$", "<b>", "answers"} <= set(ElementTree.fromstring(text).itertext())
+    assert len(set(re.findall("stroke-dasharray: ([^;]*)", text))) == 2

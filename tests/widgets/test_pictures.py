@@ -2,6 +2,7 @@
 
 import base64
 import io
+from xml.etree import ElementTree
 
 import matplotlib
 import numpy as np
@@ -18,13 +19,13 @@ X, Y = lw.datasets.xor(n=400)
 @pytest.fixture
 def drawn(monkeypatch):
     """The maps and charts of each bitmap that is drawn."""
-    calls, draw = [], bitmap.bitmap
+    calls, draw = [], bitmap.drawn
 
     def spy(stills, charts, *args, **options):
         calls.append((stills, charts))
         return draw(stills, charts, *args, **options)
 
-    monkeypatch.setattr(bitmap, "bitmap", spy)
+    monkeypatch.setattr(bitmap, "drawn", spy)
     return calls
 
 
@@ -140,9 +141,42 @@ def test_drawing_leaves_matplotlibs_settings_alone(monkeypatch):
     assert seen == [before]
 
 
-@pytest.mark.parametrize("export", ["to_html", "to_png", "to_gif"])
+@pytest.mark.parametrize("export", ["to_html", "to_png", "to_gif", "savefig"])
 def test_no_export_overwrites_a_store(tmp_path, export):
     lw.Learner(X, store=tmp_path / "other.laal").tell(0, "a")
     with pytest.raises(ValueError, match="store of answers"):
         getattr(lw.explore(X), export)(tmp_path / "other.laal")
     assert len(lw.Learner(X, store=tmp_path / "other.laal").history) == 1
+
+
+def test_a_file_is_what_its_suffix_says(tmp_path):
+    widget = lw.explore(X, truth=Y)
+    for name, start in {
+        "a.pdf": b"%PDF",
+        "a.SVG": b"<?xml",
+        "a.png": b"\x89PNG",
+        "a": b"\x89PNG",
+    }.items():
+        widget.to_png(tmp_path / name, size=64)
+        assert (tmp_path / name).read_bytes().startswith(start)
+    for write in (widget.to_png, widget.to_gif, widget.savefig):
+        with pytest.raises(ValueError, match="suffix"):
+            write(tmp_path / "a.docx")
+    assert not (tmp_path / "a.docx").exists()
+
+
+def test_savefig_writes_what_is_on_show_at_a_columns_width_with_real_text(tmp_path, drawn):
+    widget = lw.explore(X, truth=np.array(["<b>$1", "2$"])[Y])
+    widget.session.run(8)
+    widget.step, widget.layer = 5, "causes"
+    widget.savefig(tmp_path / "a.pdf")
+    (still,), (chart,) = drawn[0]
+    assert (len(still.answered), chart.name, chart.lines[0].x[-1]) == (5, "causes", 5)
+    assert b"/FontFile2" in (tmp_path / "a.pdf").read_bytes()  # TrueType: journals refuse Type 3
+
+    widget.savefig(tmp_path / "a.svg", layer="truth", charts=[])
+    root = ElementTree.parse(tmp_path / "a.svg").getroot()
+    assert float(root.get("width").removesuffix("pt")) == pytest.approx(3.4 * 72, abs=1)
+    assert {"<b>$1", "2$", "LAAL"} <= set(root.itertext())
+    with pytest.raises(ValueError, match="no chart 'sigma'"):
+        widget.savefig(tmp_path / "a.svg", charts=["sigma"])

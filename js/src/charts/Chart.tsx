@@ -1,8 +1,9 @@
 import type { ComponentChildren } from "preact";
-import { useRef } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import type { ChartLine, ChartSpec, TrackStatus } from "../link/protocol";
+import { CAUSES } from "../state/causes";
 import { useLookup, useSize, useWidget } from "../state/hooks";
-import { letterOf, titleOf } from "../state/status";
+import { letterOf, revisionOf, titleOf } from "../state/status";
 import { tickText } from "./axes";
 import { Plot } from "./Plot";
 
@@ -14,7 +15,7 @@ interface ChartProps {
 }
 
 // The map and the card come first, and answers in quick succession share one redrawing.
-const DELAY = { delay: 90 };
+const DELAY = 90;
 /** These have a line for each map. */
 const OF_EVERYONE = ["accuracy", "reached", "flips", "hits"];
 
@@ -23,7 +24,12 @@ export function Chart({ track, name, heading }: ChartProps) {
   const box = useRef<HTMLDivElement>(null);
   const size = useSize(box);
   const isHidden = status.blind && name !== "hits"; // which shows answers alone
-  const found = useLookup("chart", isHidden ? null : { track: track.id, name }, DELAY);
+  const [asked, setAsked] = useState(0);
+  const when = { key: `${revisionOf(status)};${asked}`, delay: DELAY };
+  const found = useLookup("chart", isHidden ? null : { track: track.id, name }, when);
+  useEffect(() => {
+    if (found?.pending) setAsked(asked + 1);
+  }, [found]);
   const spec = found?.name === name ? found : undefined;
   const title = track.charts.find((chart) => chart.name === name)?.title;
   const isOfOne = status.tracks.length > 1 && !OF_EVERYONE.includes(name);
@@ -32,12 +38,13 @@ export function Chart({ track, name, heading }: ChartProps) {
   const tried = shared.trial?.track === track.id ? shared.trial.value : undefined;
   const cursor = spec?.x_title === track.radius?.name ? (tried ?? track.radius?.value) : undefined;
   return (
-    <figure class="lw-figure" data-part={name}>
+    <figure class="lw-figure" data-part={name} aria-busy={!spec || spec.pending}>
       <figcaption>
         {heading ?? <h4>{title}</h4>}
         <span class="lw-note" title={spec?.note}>
           {whose && <b style={{ color: track.ink[ui.theme] }}>{whose}. </b>}
           {spec?.note}
+          {name === CAUSES && !status.replay && "Click a band to see its rows."}
         </span>
       </figcaption>
       <div ref={box} class="lw-plot">

@@ -1,6 +1,7 @@
 import { area, line as linePath } from "d3-shape";
 import { useState } from "preact/hooks";
 import type { ChartLine, ChartSpec } from "../link/protocol";
+import { CAUSES, chooseCause, chosenCause } from "../state/causes";
 import { useWidget } from "../state/hooks";
 import { inPast } from "../state/status";
 import { scaleFor, spread, stacked, ticksOf, tickText } from "./axes";
@@ -21,7 +22,8 @@ const short = (name: string) =>
 
 /** Lines on shared axes, each named at its end. What lies after the step on show is faded. */
 export function Plot({ spec, size: { width, height, em }, cursor }: PlotProps) {
-  const { store, status, ui, shows } = useWidget();
+  const widget = useWidget();
+  const { store, status, ui, shows } = widget;
   const [pointer, setPointer] = useState<number | null>(null);
   const { lines, guides } = spec;
   const follows = spec.x_title === "answers";
@@ -49,6 +51,8 @@ export function Plot({ spec, size: { width, height, em }, cursor }: PlotProps) {
       .filter(({ label }) => label)
       .map(({ label, at }) => ({ text: label, at, colour: "var(--lw-muted)", end: x.domain()[1] })),
   ];
+  // Of bands that have melted away, the upper one's name comes first.
+  if (lines[0]?.style === "area") named.reverse();
   const room = (texts: string[]) => LETTER_EMS * em * Math.max(0, ...texts.map((t) => t.length));
   const left = 0.5 * em + 0.84 * room(yTicks.map((tick) => tickText(tick, spec.y_scale)));
   const right = width - Math.min(0.7 * em + room(named.map(({ text }) => text)), 0.36 * width);
@@ -76,6 +80,24 @@ export function Plot({ spec, size: { width, height, em }, cursor }: PlotProps) {
     return value == null ? [] : [{ line, text: tickText(+value.toPrecision(3), spec.y_scale) }];
   });
 
+  const hasBands = spec.name === CAUSES && !status.replay;
+  const chosen = hasBands ? chosenCause(widget) : null;
+
+  /** A click on the plot goes to that step. One on a band, or on its name, singles out its rows. */
+  function click({ offsetX, offsetY }: MouseEvent) {
+    if (!stepped.length) return;
+    const { step } = nearest(offsetX);
+    const isOnName = hasBands && offsetX > x(Math.max(...xs)) + 0.3 * em;
+    if (shows("timeline") && !isOnName) store.change("seek", { step });
+    if (!hasBands) return;
+    const at = lines[0].steps.indexOf(step);
+    const name = isOnName
+      ? named.find((_, i) => Math.abs(labelled[i] - offsetY) < 0.5 * em)?.text
+      : lines.find((line, i) => line.y[at] && offsetY <= bottom && offsetY >= y(heights[i].top[at]))
+          ?.name;
+    if (name || chosen) chooseCause(widget, name && !(isOnName && name === chosen) ? name : null);
+  }
+
   function mark(line: ChartLine, place: number, until: (i: number) => boolean) {
     const { floor, top: values } = heights[place];
     const colour = line.ink[ui.theme];
@@ -88,7 +110,13 @@ export function Plot({ spec, size: { width, height, em }, cursor }: PlotProps) {
         (i) => y(floor[i]),
         (i) => y(values[i]),
       );
-      return <path d={path(points) ?? ""} fill={colour} opacity={0.85} />;
+      return (
+        <path
+          d={path(points) ?? ""}
+          fill={colour}
+          opacity={chosen && chosen !== line.name ? 0.3 : 0.92}
+        />
+      );
     }
     if (line.style === "dots") {
       const dots = points.filter(drawable).map((i) => `M${across(i)} ${y(values[i])}h0`);
@@ -113,14 +141,10 @@ export function Plot({ spec, size: { width, height, em }, cursor }: PlotProps) {
       height={height}
       role="img"
       aria-label={spec.title}
-      data-seeks={stepped.length > 0 && shows("timeline")}
+      data-seeks={stepped.length > 0 && (hasBands || shows("timeline"))}
       onPointerMove={(event) => setPointer(event.offsetX)}
       onPointerLeave={() => setPointer(null)}
-      onClick={(event) =>
-        stepped.length &&
-        shows("timeline") &&
-        store.change("seek", { step: nearest(event.offsetX).step })
-      }
+      onClick={click}
     >
       {yTicks.map((tick) => (
         <g key={tick}>

@@ -343,7 +343,7 @@ export interface Frame {
 
 export interface ChartLine {
   name: string;
-  style: "line" | "dashed" | "dots" | "area" | "bars";
+  style: "line" | "dashed" | "dots" | "area" | "bars" | "band";
   ink: Ink;
   x: Array<number>;
   y: Array<number | null>;
@@ -367,6 +367,7 @@ export interface ChartSpec {
   guides: Array<Mark>;
   switches: Array<Mark>;
   note: string;
+  pending: boolean;
 }
 
 export interface RecordedChart {
@@ -620,6 +621,14 @@ export interface Labelled {
   note: string;
 }
 
+export interface Remedy {
+  row: number;
+  cause: "unreached" | "misled" | "undiscovered" | "border" | "leak";
+  answers: Array<number>;
+  mended: number;
+  spoiled: number;
+}
+
 export interface Changes {
   answer: { args: { answers: Array<[number, number | string]>; version: number; step: number | null; may_branch: boolean; shown_next?: number | null }; result: null };
   answer_selection: { args: { choice: number | string; may_branch: boolean }; result: null };
@@ -657,6 +666,7 @@ export interface Changes {
   settle: { args: { row: number; choice: number | string }; result: string | null };
   describe_class: { args: { id: number; text: string }; result: null };
   remove_added: { args: { name: string }; result: string };
+  try_remedy: { args: { track: number; row: number; answers: Array<number> }; result: null };
 }
 
 export interface Lookups {
@@ -685,9 +695,10 @@ export interface Lookups {
   table: { args: { track: number }; result: TableView | null };
   trial: { args: { track: number; name: string; value: number }; result: Picture };
   inspect: { args: { track: number; row: number }; result: Inspection };
-  next_wrong: { args: { track: number }; result: number };
   merge: { args: { path: string }; result: string };
   label_new: { args: { path: string }; result: Labelled };
   preview_new: { args: { path: string }; result: string };
   add_new: { args: { path: string }; result: string };
+  next_wrong: { args: { track: number; cause?: string | null }; result: number };
+  remedy: { args: { track: number; row: number }; result: Remedy | null };
 }

@@ -37,7 +37,7 @@ export function chartOf(session: Session, track: number, name: string): ChartSpe
   const axes = { x_title: "answers", x_scale: "linear", y_scale: "linear", y_range: null } as const;
   const drawn =
     run && name === "borders" ? borders(session, run) : measure(session, name as Measure);
-  return { name, title, ...axes, guides: [], switches: [], note: "", ...drawn };
+  return { name, title, ...axes, guides: [], switches: [], note: "", pending: false, ...drawn };
 }
 
 function upTo(whole: ChartLine, step: number): ChartLine {

@@ -1,6 +1,7 @@
 import { Swatch } from "../card/pieces";
 import { Select } from "../controls";
 import type { Legend as LegendData, TrackStatus } from "../link/protocol";
+import { CAUSES, chooseCause } from "../state/causes";
 import { useWidget } from "../state/hooks";
 import { letterOf } from "../state/status";
 import { shadeColour } from "../state/theme";
@@ -21,7 +22,8 @@ function withEachCount(label: string, shade: number, legends: LegendData[]): str
 
 /** One line: what the colours mean, and the menu of layers. */
 export function Legend({ tracks }: { tracks: TrackStatus[] }) {
-  const { store, status, shared, constants, ui } = useWidget();
+  const widget = useWidget();
+  const { store, status, shared, constants, ui } = widget;
   const legends = tracks.flatMap(({ id }) => store.maps.get(id)?.update.legend ?? []);
   const legend = legends.find(({ hues }) => hues !== "belief") ?? legends[0];
   if (status.blind || !legend) return <div class="lw-legend" />;
@@ -58,12 +60,25 @@ export function Legend({ tracks }: { tracks: TrackStatus[] }) {
               <span class="lw-name">{name}</span>
             </button>
           ))}
-        {keys.map(({ label, shade }) => (
-          <span key={shade}>
-            {dot(shade)}
-            <span class="lw-name">{withEachCount(label, shade, legends)}</span>
-          </span>
-        ))}
+        {keys.map(({ label, shade }) =>
+          status.layer === CAUSES ? (
+            <button
+              type="button"
+              key={shade}
+              aria-pressed={shared.cause === label}
+              title="Show only this cause"
+              onClick={() => chooseCause(widget, shared.cause === label ? null : label)}
+            >
+              {dot(shade)}
+              <span class="lw-name">{label}</span>
+            </button>
+          ) : (
+            <span key={shade}>
+              {dot(shade)}
+              <span class="lw-name">{withEachCount(label, shade, legends)}</span>
+            </span>
+          ),
+        )}
         {ramp && (
           <span>
             {ramp.low}

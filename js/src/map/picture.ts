@@ -2,6 +2,7 @@
 
 import { useMemo } from "preact/hooks";
 import type { Edges, Legend, TrackStatus } from "../link/protocol";
+import { chosenCause } from "../state/causes";
 import { useLookup, useWidget } from "../state/hooks";
 import type { Painted } from "../state/shades";
 import { startsBordered } from "../state/status";
@@ -18,7 +19,8 @@ export interface MapPicture {
 }
 
 export function usePicture(track: TrackStatus): MapPicture {
-  const { store, status, shared, layout, constants, shows } = useWidget();
+  const widget = useWidget();
+  const { store, status, shared, layout, constants, shows } = widget;
   const mine = <T extends { track: number }>(wish: T | null) =>
     wish?.track === track.id ? wish : null;
   const stage = useLookup("stage", mine(shared.stage));
@@ -43,6 +45,7 @@ export function usePicture(track: TrackStatus): MapPicture {
   const replacement = stage?.picture ?? trial;
   const painted = replacement || status.blind ? undefined : store.maps.get(track.id);
   const shades = replacement?.shades ?? painted?.shades ?? blank;
+  const cause = painted?.update.legend.keys.find(({ label }) => label === chosenCause(widget));
   const emphasis = useMemo(() => {
     if (stage?.edges) return new Uint8Array(status.n);
     if (store.selection.length) {
@@ -50,10 +53,18 @@ export function usePicture(track: TrackStatus): MapPicture {
       for (const row of store.selection) flags[row] = 1;
       return flags;
     }
+    if (cause && !shared.found) return Uint8Array.from(shades, (shade) => +(shade === cause.shade));
     if (shared.found || shared.only === null) return shared.found;
     const slot = shared.only % constants.class_slots;
     return Uint8Array.from(shades, (shade) => +(Math.floor(shade / constants.levels) === slot));
-  }, [stage, store.selection, shared.found, shared.only, shared.only === null ? null : shades]);
+  }, [
+    stage,
+    store.selection,
+    shared.found,
+    shared.only,
+    cause?.shade,
+    shared.only === null && !cause ? null : shades,
+  ]);
 
   return {
     shades,

@@ -29,6 +29,8 @@ export interface Shared {
   found: Uint8Array | null;
   /** The one class that stays undimmed. */
   only: number | null;
+  /** The same for a cause of errors, under that layer. */
+  cause: string | null;
   /** These two take the layer's place on one map. */
   stage: { track: number; place: number } | null;
   trial: { track: number; name: string; value: number } | null;
@@ -69,12 +71,20 @@ const REPLACE_THE_CARD: (keyof Changes)[] = [
   "seek_by",
   "set_lead",
   "branch",
+  "try_remedy",
   "close_branch",
   "reopen_branch",
   "change_setup",
   "end_audit",
 ];
-const OF_THE_DATA = { found: null, only: null, stage: null, trial: null, spotlight: null };
+const OF_THE_DATA = {
+  found: null,
+  only: null,
+  cause: null,
+  stage: null,
+  trial: null,
+  spotlight: null,
+};
 
 export class Store {
   status: Status | null = null;

@@ -3,6 +3,7 @@
 import { RowLink } from "../card/pieces";
 import { Chart } from "../charts/Chart";
 import type { TrackStatus } from "../link/protocol";
+import { hasCauses } from "../state/causes";
 import { figure } from "../state/format";
 import { useLookup, useWidget } from "../state/hooks";
 import { Figure, firstFigures } from "../views/Figures";
@@ -16,8 +17,8 @@ export function Charts({ track }: { track: TrackStatus }) {
         widget,
         [track, track],
         [
-          ["accuracy", "flips"],
-          ["borders", "reached"],
+          ["causes", "accuracy", "flips"],
+          [hasCauses(widget, track) ? "accuracy" : "borders", "reached"],
         ],
       ).map((first, place) => (
         <Figure key={place} track={track} first={first} />

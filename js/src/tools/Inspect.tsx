@@ -1,22 +1,45 @@
 import { useEffect } from "preact/hooks";
 import { lettersType } from "../card/ClassPicker";
 import { ClassName, RowLink } from "../card/pieces";
+import { Chart } from "../charts/Chart";
+import { MOST_UNASKED_ROWS } from "../diffusion/Diffusion";
 import type { Inspection, TrackStatus } from "../link/protocol";
+import { CAUSES, chosenCause, hasCauses } from "../state/causes";
 import { count, figure } from "../state/format";
 import { useLookup, useWidget, type Widget } from "../state/hooks";
+import { Remedy } from "./Remedy";
 
-/** Select the next wrong point, and show the answers that caused it. */
-export function nextWrong({ store, status, ui, setUi, shows }: Widget): boolean {
+/** Select the next wrong point, of the chosen cause if there is one, and inspect it. */
+export function nextWrong(widget: Widget): boolean {
+  const { store, status, ui, setUi, shows } = widget;
   if (!status.has_truth || !shows("truth") || status.blind) return false;
   const track = status.tracks.find(({ id }) => id === ui.subject)?.id ?? status.lead;
   setUi({ tool: "inspect", picker: null });
-  store.look("next_wrong", { track }).then((wrong) => {
-    if (wrong === 0) store.mention("No point that a label reaches is wrong.");
+  const cause = chosenCause(widget);
+  const none = cause
+    ? `No error is of the kind “${cause}”.`
+    : "No point that a label reaches is wrong.";
+  store.look("next_wrong", { track, cause }).then((wrong) => {
+    if (wrong === 0) store.mention(none);
   });
   return true;
 }
 
 export function Inspect({ track }: { track: TrackStatus }) {
+  const widget = useWidget();
+  const { status, ui, shows } = widget;
+  const wanted = status.layer === CAUSES || (ui.view === "debug" && status.n <= MOST_UNASKED_ROWS);
+  return (
+    <>
+      {wanted && shows("charts") && hasCauses(widget, track) && (
+        <Chart track={track} name={CAUSES} />
+      )}
+      <Row track={track} />
+    </>
+  );
+}
+
+function Row({ track }: { track: TrackStatus }) {
   const widget = useWidget();
   const { store, status, shows } = widget;
   const row = status.selected?.row ?? track.query;
@@ -36,7 +59,7 @@ export function Inspect({ track }: { track: TrackStatus }) {
   const truthful = status.has_truth && shows("truth");
   const next = truthful && (
     <button type="button" class="lw-button" onClick={() => nextWrong(widget)}>
-      Next wrong <kbd>{lettersType(widget) ? "Alt+W" : "W"}</kbd>
+      Next {chosenCause(widget) ?? "wrong"} <kbd>{lettersType(widget) ? "Alt+W" : "W"}</kbd>
     </button>
   );
   if (!found) {
@@ -56,6 +79,9 @@ export function Inspect({ track }: { track: TrackStatus }) {
         <p class="lw-line lw-problem">
           wrong: it is <ClassName id={found.truth} track={track} />
         </p>
+      )}
+      {status.selected && hasCauses(widget, track) && (
+        <Remedy key={track.id} track={track} row={found.row} />
       )}
       <p class="lw-hint">
         {found.standing} · |χ̂| = {figure(found.margin)} · evidence {figure(found.evidence)} ·{" "}

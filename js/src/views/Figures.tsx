@@ -5,12 +5,14 @@ import { Chart } from "../charts/Chart";
 import { Select } from "../controls";
 import { Diffusion, diffusionTitle, MOST_UNASKED_ROWS } from "../diffusion/Diffusion";
 import type { Named, TrackStatus } from "../link/protocol";
+import { CAUSES } from "../state/causes";
 import { useWidget, type Widget } from "../state/hooks";
 
 const DIFFUSION = "diffusion";
 
 export function figuresOf({ status, shows }: Widget, track: TrackStatus): Named[] {
-  const charts = shows("charts") ? track.charts : [];
+  const offered = track.charts.filter(({ name }) => name !== CAUSES || shows("truth"));
+  const charts = shows("charts") ? offered : [];
   if (!track.stages || !shows("diffusion") || status.replay) return charts;
   const diffusion = { name: DIFFUSION, title: diffusionTitle(track) };
   return status.n > MOST_UNASKED_ROWS ? [...charts, diffusion] : [diffusion, ...charts];

@@ -1,7 +1,9 @@
 import { CardLine } from "../card/CardLine";
 import { Commands } from "../card/wording";
+import { MOST_UNASKED_ROWS } from "../diffusion/Diffusion";
 import { Legend } from "../map/Legend";
 import { SetupBar } from "../playground/SetupBar";
+import { CAUSES } from "../state/causes";
 import { useWidget } from "../state/hooks";
 import { leadOf } from "../state/status";
 import { Timeline } from "../timeline/Timeline";
@@ -18,7 +20,8 @@ export function Teach() {
   const [lead, tool] = [leadOf(status), openTool(widget)];
   const figured = shows("charts") || shows("diffusion");
   const under = firstFigures(widget, tracks);
-  const wishes = tracks.length === 1 ? [[], ["borders"]] : [["hits", "accuracy"], ["borders"]];
+  const second = status.n <= MOST_UNASKED_ROWS ? [CAUSES, "borders"] : ["borders"];
+  const wishes = tracks.length === 1 ? [[], second] : [["hits", "accuracy"], ["borders"]];
   const pair = firstFigures(widget, [lead, lead], wishes).map((first, place) => (
     <Figure key={place} track={lead} first={first} />
   ));

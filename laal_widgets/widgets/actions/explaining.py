@@ -10,8 +10,8 @@ from scipy.sparse.csgraph import connected_components
 from laal_widgets.arrays import Floats, Sparse
 from laal_widgets.figures import borders as border_figures
 from laal_widgets.figures import charts, layers, shading
-from laal_widgets.figures.charts import ChartSpec
 from laal_widgets.figures.painting import Legend, Picture, paint_belief
+from laal_widgets.figures.specs import ChartSpec
 from laal_widgets.graph.hops import hop_counts
 from laal_widgets.learner.review import nearest_answered
 from laal_widgets.learner.snapshot import Snapshot
@@ -96,7 +96,14 @@ class TableView(NamedTuple):
 
 def chart(context: Context, track: int, name: str) -> ChartSpec | None:
     series = charts.series_of(context.session.lineup)
-    return charts.chart(name, series[track], [*series.values()]) if track in series else None
+    if track not in series:
+        return None
+    if name == "causes" and context.session.task.truth:
+        history = series[track].history
+        if pending := bool(history.missing()):
+            context.histories.want(track, history)
+        return charts.causes_chart(history.points())._replace(pending=pending)
+    return charts.chart(name, series[track], [*series.values()])
 
 
 def borders(context: Context) -> Shorts:
@@ -188,17 +195,6 @@ def inspect(context: Context, track: int, row: int) -> Inspection:
     )
 
 
-def next_wrong(context: Context, track: int) -> int:
-    """Select the next wrong point, the surest mistakes first. Returns how many there are."""
-    snapshot, session = context.drawn(track), context.session
-    wrong = layers.wrong_rows(snapshot)
-    order = wrong[np.argsort(-margins(snapshot.belief.scores[wrong]), kind="stable")].tolist()
-    with session.changing("page"):
-        after = order.index(session.selected) + 1 if session.selected in order else 0
-        session.selected, session.playing = order[after % len(order)] if order else None, False
-    return len(order)
-
-
 def _causes(
     snapshot: Snapshot, row: int, shares: Floats | None
 ) -> tuple[list[Cause], int, str, str | None]:
@@ -259,4 +255,4 @@ def _edge_list(weights: Sparse) -> Edges:
     return Edges(total, ends, np.rint(255 * strengths).astype(np.uint8))
 
 
-JOBS = (chart, borders, edges, pieces, strip, stage, table, trial, inspect, next_wrong)
+JOBS = (chart, borders, edges, pieces, strip, stage, table, trial, inspect)

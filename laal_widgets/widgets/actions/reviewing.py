@@ -159,7 +159,7 @@ def download(
         return pages.single_page(pages.Exhibit(recording, None, [])).encode()
     if kind == "png":
         step = session.lineup.step if session.lineup.in_past else None
-        return stills.png(session, step, session.layer, 900, theme, "truth" not in hidden)
+        return stills.picture(session, step, session.layer, 900, theme, "truth" not in hidden)
     if kind == "gif":
         return stills.gif(session, 480, 10, theme, "truth" not in hidden)
     engine = session.lineup.lead.engine
