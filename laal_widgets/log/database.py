@@ -127,7 +127,7 @@ def transact(
         if path.exists() and not os.access(path, os.W_OK):
             raise StoreError(
                 f"This account can't write to the store {path}. Nothing was saved. Ask its owner "
-                "to allow it, as with chmod g+w, or save() to another path."
+                "to allow it, as with chmod g+w, or save to another path."
             ) from error
         raise StoreError(
             f"Can't use the store {path}: {error}. Nothing was saved. Check that its folder "

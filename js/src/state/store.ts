@@ -191,7 +191,7 @@ export class Store {
   ): Promise<boolean> {
     if (this.shared.gone) {
       settled(false);
-      this.remark("Not done: the kernel has gone. Run the cell again.");
+      this.remark("Not done: the kernel has gone.");
       return Promise.resolve(false);
     }
     if (replacesCard) {

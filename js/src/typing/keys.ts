@@ -99,6 +99,7 @@ function handle(event: KeyboardEvent, widget: Widget): boolean {
   if (inField && !inTypeahead) return false;
   if (command) return run(command, event, widget);
   const { key } = event;
+  if (event.altKey && !event.ctrlKey && /^[a-z\d]$/i.test(key)) return false; // the browser's
   const isCharacter = [...key].length === 1 || key === "Dead" || key === "Process";
   if (["Enter", " "].includes(key) && target.matches("button, summary, a, [type=checkbox]")) {
     if (key === " " || !target.matches("[type=checkbox]")) return false;

@@ -202,7 +202,7 @@ export class Typing {
   /** Why this can't be answered by a key that was pressed at that time. */
   private obstacle(subject: Subject | null, at: number): string | null {
     const { status, shared } = this.store;
-    if (!status || shared.gone) return "the kernel has gone. Run the cell again.";
+    if (!status || shared.gone) return "the kernel has gone.";
     if (inGame(status)) return "in a game you pick points, and the oracle answers.";
     if (!canAnswer(status)) return `this is ${inPast(status) ? "the past" : "a replay"}.`;
     if (!subject) return status.finished ? "nothing is left to ask." : NOT_HERE;

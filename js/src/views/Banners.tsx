@@ -14,8 +14,8 @@ export function Banners() {
       {shared.gone && (
         <Banner alert>
           Disconnected: the kernel has restarted or can't be reached, so this widget has stopped.
-          {store.saving > 0 && ` It never confirmed ${plural(store.saving, "change")}.`} Run this
-          cell again.
+          {store.saving > 0 && ` It never confirmed ${plural(store.saving, "change")}.`} If it was
+          restarted, run this cell again.
         </Banner>
       )}
       {shared.silent && !shared.gone && (

@@ -20,9 +20,7 @@ export function BranchBar() {
   const other = isShown ? (branch.origin ?? status.tracks[0].id) : branch.id;
   return (
     <p class="lw-line lw-branch">
-      <span class="lw-grow lw-name">
-        {isShown ? <b>Answers go to a branch.</b> : "A branch is open."}
-      </span>
+      <span>{isShown ? <b>Answers go to a branch.</b> : "A branch is open."}</span>
       <button
         type="button"
         class="lw-link"
