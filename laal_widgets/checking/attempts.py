@@ -69,6 +69,8 @@ class Attempt:
     """For each of today's rows, its class's place in the event's `ids`, or −1 for none."""
     is_changed: Bools
     """For each of today's rows, whether it was added or edited since."""
+    unedited_until: int
+    """Events with lower ids were written before any such edit."""
     order: Ints
     """The population: the rows that could be asked at the time. One that has gone is negative."""
     frozen: Ints
@@ -79,11 +81,6 @@ class Attempt:
     @property
     def number(self) -> int:
         return int(self.event.proof["number"])
-
-    @property
-    def merged(self) -> list[ClassId]:
-        """The classes that had been merged into others by then."""
-        return list(self.event.proof.get("merged", ()))
 
     @property
     def sought(self) -> list[ClassId]:
@@ -114,7 +111,6 @@ def freezing(snapshot: Snapshot, number: int, grades: Ints, errors: float) -> Ev
     proof: dict[str, Any] = {
         "number": number,
         "key": lot.hexdigest(),
-        "merged": sorted(state.table.merged),
         "answers": len(state.answers),
         "errors": errors,
     }
@@ -134,15 +130,15 @@ def thawed(event: Event, task: Task) -> Attempt:
         labels, grades = (_unpacked(event.proof[name]) for name in ("labels", "grades"))
         population = np.flatnonzero(grades != OUTSIDE)
         order = weighted_order(population, WEIGHTS[grades[population]], event.proof["key"])
-        unmoved = Whereabouts(np.arange(len(labels)), np.zeros(len(labels), dtype=bool))
-        rows, is_edited = event.whereabouts() if event.whereabouts else unmoved
+        unmoved = Whereabouts(np.arange(len(labels)), np.zeros(len(labels), dtype=bool), 0)
+        rows, is_edited, until = event.whereabouts() if event.whereabouts else unmoved
         # Where copies of a row are fewer today, only the first can be the one that is left.
         rows = np.where(pd.Index(rows).duplicated(), LOST, rows)
         labels_today, is_changed = np.full(task.space.n, -1), np.ones(task.space.n, dtype=bool)
         labels_today[rows[rows >= 0]] = labels[rows >= 0]
         is_changed[rows[rows >= 0]] = is_edited[rows >= 0]
         drawn = rows[order], labels[order], grades[order]
-        return Attempt(event, len(labels), labels_today, is_changed, *drawn)
+        return Attempt(event, len(labels), labels_today, is_changed, until, *drawn)
 
     return task.space.memo(("attempt", event.uid, event.ids), thaw)
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from laal_widgets.arrays import Ints
+from laal_widgets.arrays import Bools, Ints
 from laal_widgets.checking import due
 from laal_widgets.checking.attempts import DEFAULT_CONFIDENCE, Goal, checked_share, goal_in
 from laal_widgets.checking.audit import Audit, assess, draw_sample, suggested_size
@@ -45,6 +45,11 @@ class Checks(Feature):
         self._estimated: object = None
         self._proven: tuple[Goal, int] | None = None
         """The goal and the number of attempts when there was last seen to be a certificate."""
+
+    def preferred_rows(self, state: State) -> Bools | None:
+        evidence = evidence_of(state)
+        is_due = evidence and evidence.asks_changed_rows
+        return evidence.trial.is_changed if is_due and evidence and evidence.trial else None
 
     def blind_queries(self, state: State, count: int) -> list[Query]:
         return _as_queries(state, due.audit_rows(state, count) or due.target_rows(state, count))

@@ -33,14 +33,12 @@ def audit_rows(state: State, count: int) -> list[int]:
 def target_rows(state: State, count: int) -> list[int]:
     """The next rows to check for a target, up to `count`. Empty while it is time to learn."""
     evidence = evidence_of(state)
-    if evidence is None or evidence.certificate:
+    if evidence is None or evidence.certificate or evidence.asks_changed_rows:
         return []
     if evidence.trial and evidence.checks_left is not None:
         trial = evidence.trial
         if (count := count - follow_ups(state)) <= 0:
             return []
-        if evidence.checks_left == evidence.changed_rows_owed:
-            return own_first(state, trial.changed_rows)[: min(count, int(evidence.checks_left))]
         if own_rows(state) is None:
             return trial.next_checks(evidence.allowed, count)
         rows = trial.next_checks(evidence.allowed, STRETCH)

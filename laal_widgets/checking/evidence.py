@@ -10,6 +10,7 @@ import numpy as np
 
 from laal_widgets.checking.attempts import Attempt, Goal, attempts_in, goal_in, sought_ids, thawed
 from laal_widgets.checking.trial import Trial
+from laal_widgets.learner.added import are_waiting
 from laal_widgets.log.state import State
 from laal_widgets.proof import planning
 from laal_widgets.proof.betting import allowed_errors, allowed_misses, risk_of_attempt
@@ -52,6 +53,8 @@ class Evidence:
     found: int | None
     """The answers in the class that is sought, if one is. Only its unseen rows are errors."""
     assumed: int
+    awaits_added_rows: bool
+    """Whether unfamiliar rows were added since the attempt. They are asked before any check."""
 
     @cached_property
     def allowed(self) -> int:
@@ -87,9 +90,19 @@ class Evidence:
         owed = self.trial.most_wrong - self.allowed if self.trial else 0
         return owed if self.trial and 0 < owed <= len(self.trial.changed_rows) else math.inf
 
-    @cached_property
+    @property
+    def asks_changed_rows(self) -> bool:
+        """Whether answering those is the cheapest way on."""
+        return self.trial_cost == self.changed_rows_owed
+
+    @property
     def checks_left(self) -> float | None:
-        """A forecast, while the trial is the cheapest way on. Otherwise None."""
+        """A forecast, while the trial's checks are being asked. Otherwise None."""
+        return None if self.asks_changed_rows or self.awaits_added_rows else self.trial_cost
+
+    @cached_property
+    def trial_cost(self) -> float | None:
+        """The answers that the trial should still take, while it is the cheapest way on."""
         trial = self.trial
         if trial is None or self.certificate or self.spare < 0:
             return None
@@ -140,7 +153,8 @@ def _weighed(state: State, goal: Goal) -> Evidence:
                 trial = earlier
     last = int(state.rows[-1]) if len(state.rows) else None
     counts = n, len(state.rows), last, int(state.open_rows().sum()), len(attempts)
-    return Evidence(goal, *counts, trial, objection, found, len(state.assumed))
+    awaits = bool(trial and trial.changed_rows and are_waiting(state))
+    return Evidence(goal, *counts, trial, objection, found, len(state.assumed), awaits)
 
 
 def _allowed(goal: Goal, n: int, found: int | None) -> int:
@@ -154,10 +168,21 @@ def _objection(attempt: Attempt, state: State, allowed: int) -> str:
     if attempt.sought:
         return ""
     table = state.table
-    if any(id in table.numbers and id not in table.merged for id in attempt.merged):
+    if _was_checked_under_an_undone_merge(attempt, state):
         return "two classes that were one when the labels were checked are apart again"
     numbers = np.array([table.numbers.get(id, -1) for id in attempt.event.ids], dtype=int)
     kept = sum(attempt.sizes[numbers == number].max() for number in set(numbers[numbers >= 0]))
     if (moved := attempt.sizes[numbers >= 0].sum() - kept) > allowed:
         return f"merging classes has changed {moved:,} of the labels that were checked"
     return ""
+
+
+def _was_checked_under_an_undone_merge(attempt: Attempt, state: State) -> bool:
+    """A colleague can undo a merge and leave the answers, which didn't tell its classes apart."""
+    log = state.log
+    for merge in (event for event in log.events if event.into and event.id not in log.active):
+        undos = (e.id for e in log.events if e.target == merge.id or e.target_uid == merge.origin)
+        meanwhile = range(max(merge.id, attempt.event.id), max(undos, default=0))
+        if any(step.id in meanwhile and merge.into in step.label_ids for step in state.steps):
+            return True
+    return False

@@ -87,7 +87,7 @@ class Forecast:
             return None if evidence is None else 0
         if evidence.spare < 0:
             return evidence.open
-        return max(math.ceil(evidence.checks_left or self._plan.answers), 1)
+        return max(math.ceil(evidence.trial_cost or self._plan.answers), 1)
 
     @cached_property
     def _plan(self) -> planning.Plan:
@@ -121,11 +121,15 @@ def may_attempt(state: State) -> bool:
         flawless = -math.log(evidence.next_risk) * evidence.open / (evidence.spare + 1)
         is_slow = evidence.checks_left > CLEARLY_CHEAPER * flawless
         return is_slow and evidence.trial.draw.done >= A_WHILE
+    if evidence.asks_changed_rows:
+        return False
     if due.target_rows(state, 1) or not len(due.checked_rows(state)) or are_waiting(state):
         return False
-    if (trial := evidence.trial) is None or trial.unvouched > evidence.allowed:
+    if (
+        (trial := evidence.trial) is None
+        or trial.unvouched > evidence.allowed
+        or trial.is_disturbed
+    ):
         return True
-    if trial.is_changed.any() or trial.attempt.rows_then != evidence.n:
-        return True  # it was the data that changed, not the classifier that failed
     learned = evidence.answered - trial.attempt.event.proof["answers"] - trial.draw.done
     return bool(learned >= LEAST_LEARNING * evidence.attempts)

@@ -56,7 +56,7 @@ class RecallForecast:
         evidence, state = self.evidence, self.state
         if not evidence or evidence.certificate or evidence.spare < 0 or not evidence.open:
             return False
-        if evidence.checks_left is not None or state.is_outdated or are_waiting(state):
+        if evidence.trial_cost is not None or state.is_outdated or are_waiting(state):
             return False
         is_dry = not state.is_hit[-due.FOLLOW_UPS :].any()
         return is_dry and bool(self._richness[:NEXT_IN_LINE].mean() <= RICH)
@@ -98,8 +98,8 @@ class RecallForecast:
         evidence = self.evidence
         if evidence is None or evidence.certificate:
             return None if evidence is None else 0
-        if evidence.checks_left is not None:
-            return max(math.ceil(evidence.checks_left), 1)
+        if evidence.trial_cost is not None:
+            return max(math.ceil(evidence.trial_cost), 1)
         if self._spare < 0 or not evidence.open:
             return evidence.open
         rows = np.bincount(self._grades, minlength=len(WEIGHTS)).astype(float)

@@ -1,7 +1,8 @@
 """An attempt beside the answers in force: how many of its labels can still be wrong."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import compress
 
 import numpy as np
 
@@ -25,20 +26,23 @@ class Trial:
     is_changed: Bools
     """Whether the attempt can't vouch for the row: it is new or edited, or its class has gone."""
     draw: Draw
+    """It ends where it stood when two classes were merged."""
     frozen: Ints
-    """This and the next two have an entry for each row of the draw."""
+    """This and the next three have an entry for each row of the attempt's order."""
     said: Ints
     """The answer's class number, or `NO_ANSWER`. A row that has gone keeps its answer."""
     is_wrong: Bools
     """True also for a row without an answer. While a class is sought, its rows are the wrong."""
+    is_mended: Bools
+    """Whether an answer has put its wrong label right."""
     changed_rows: list[int]
     """Those changed rows that can be asked."""
 
     @classmethod
     def of(cls, attempt: Attempt, risk: float, state: State, until: int | None = None) -> "Trial":
         """With `until`, it knows only the answers of events with lower ids."""
-        order, is_open, ids = attempt.order, state.open_rows(), attempt.event.ids
-        numbers = np.array([*(state.table.numbers.get(id, -1) for id in ids), -1])
+        order, is_open = attempt.order, state.open_rows()
+        numbers = np.array([*(state.table.numbers.get(id, -1) for id in attempt.event.ids), -1])
         answers = np.full(len(is_open), NO_ANSWER)
         answers[state.rows] = state.labels
         if until is not None:
@@ -48,24 +52,37 @@ class Trial:
         said = np.where(is_here, answers[order.clip(0)], NO_ANSWER)
         for place in np.flatnonzero(np.isin(order, [*state.aside])):
             said[place] = state.aside[int(order[place])].number
-        is_wrong = said != frozen
-        # A merge could be chosen to hide the errors that were found, so those stay errors.
-        for place in (
-            np.flatnonzero(~is_wrong) if len(state.table.numbers) > len(state.classes) else ()
-        ):
-            answer = state.answers.get(int(order[place])) or state.aside[int(order[place])]
-            if 0 < answer.step < state.step:
-                then = state.origins[answer.step].table.numbers
-                is_wrong[place] = then[answer.id] != then.get(ids[attempt.frozen[place]])
-        if attempt.sought:
-            is_wrong = (said == state.sought) | (said == NO_ANSWER)
+        is_wrong = (
+            (said == state.sought) | (said == NO_ANSWER) if attempt.sought else said != frozen
+        )
+        is_mended = is_wrong & (said != NO_ANSWER)
+        draw = Draw(order, is_here & is_open[order.clip(0)])
+
+        # An edit or a merge could be chosen to hide an error that was found, so none may.
+        for place in np.flatnonzero(is_here & attempt.is_changed[order.clip(0)] & ~is_wrong):
+            before = _answer_before(state, int(order[place]), attempt.unedited_until)
+            is_wrong[place] = before != said[place]
+        if not attempt.sought and (unmerged := _before_a_merge(attempt, state)):
+            then = cls.of(attempt, risk, unmerged, until)
+            is_mended |= then.is_mended & (said != NO_ANSWER)
+            is_wrong[: then.draw.done] |= then.is_wrong[: then.draw.done]
+            draw = Draw(then.draw.drawn, draw.is_pending[: then.draw.done])
+
         labels = numbers[attempt.labels]
         has_lost_its_class = (labels < 0) & (attempt.labels >= 0) & (not attempt.sought)
         is_changed = attempt.is_changed | has_lost_its_class
-        draw = Draw(order, is_here & is_open[order.clip(0)])
+        verdicts = frozen, said, is_wrong, is_mended
         changed = np.flatnonzero(is_changed & is_open).tolist()
-        return cls(
-            attempt, risk, labels, answers, is_changed, draw, frozen, said, is_wrong, changed
+        return cls(attempt, risk, labels, answers, is_changed, draw, *verdicts, changed)
+
+    @property
+    def is_disturbed(self) -> bool:
+        """Whether rows or classes have changed under it, so that a failure isn't the model's."""
+        is_cut_short = len(self.draw.order) < len(self.attempt.order)
+        return (
+            is_cut_short
+            or self.attempt.rows_then != len(self.labels)
+            or bool(self.is_changed.any())
         )
 
     @cached_property
@@ -74,21 +91,16 @@ class Trial:
         return Sample(self.attempt.weights, self.is_wrong[: self.draw.done])
 
     @cached_property
-    def is_mended(self) -> Bools:
-        """For each row of the draw, whether an answer has put its wrong label right."""
-        return np.asarray(self.is_wrong & (self.said != NO_ANSWER))
-
-    @cached_property
     def mended(self) -> int:
         """A changed row isn't counted: its frozen label may have been right for what it was."""
-        rows = self.draw.order[self.is_mended]
+        rows = self.attempt.order[self.is_mended]
         return len(rows) - int(self.is_changed[rows[rows >= 0]].sum())
 
     @cached_property
     def unvouched(self) -> int:
         """The unanswered rows that are changed or outside the population. All count as wrong."""
         is_vouched = np.zeros(len(self.labels), dtype=bool)
-        is_vouched[self.draw.order[self.draw.order >= 0]] = True
+        is_vouched[self.attempt.order[self.attempt.order >= 0]] = True
         return int(((self.answers == NO_ANSWER) & (self.is_changed | ~is_vouched)).sum())
 
     @cached_property
@@ -110,7 +122,8 @@ class Trial:
         """The pending rows, but none that would be needless if those before it were right."""
         draw = self.draw
         places = np.flatnonzero(draw.is_pending)[:count]
-        wrong = (self.is_wrong & ~draw.is_pending)[: places.max(initial=draw.done - 1) + 1]
+        end = places.max(initial=draw.done - 1) + 1
+        wrong = self.is_wrong[:end] & ~draw.is_pending[:end]
         enough = replace(self.sample, wrong=wrong).checks_to(self.to_refute(allowed), self.risk)
         return [int(row) for row in draw.order[places[places < max(enough, draw.done + 1)]]]
 
@@ -131,3 +144,31 @@ class Trial:
             known_wrong=counted(self.is_mended),
             risk_by_grade=risks,
         )
+
+
+def _answer_before(state: State, row: int, until: int) -> int | None:
+    """The class number of the row's last answer among the events with lower ids."""
+    last = [step for step in state.steps_on.get(row, ()) if step.id < until][-1:]
+    if not last or last[0].kind != "answer":
+        return None
+    return state.table.numbers.get(last[0].label_ids[last[0].rows.index(row)])
+
+
+def _before_a_merge(attempt: Attempt, state: State) -> State | None:
+    """The state just before two classes were first merged since the attempt began, if any were.
+
+    Merging a class that had neither answers nor frozen labels changes nothing.
+    """
+    tables = [*(origin.table for origin in state.origins[1:]), state.table]
+    for step, origin, after in zip(state.steps, state.origins, tables, strict=False):
+        if step.kind != "rename" or step.id < attempt.event.id:
+            continue
+        if len({*map(after.numbers.get, origin.table.ids)}) == len(origin.table.ids):
+            continue  # the classes are still all apart
+        replay = partial(State(state.task).after, state.events[: origin.events])
+        before = state.task.space.memo(("before merge", step.uid, origin.digest), replay)
+        used = {answer.id for answer in before.standing_answers()}
+        used |= set(compress(attempt.event.ids, attempt.sizes))
+        if before.table.numbers.get(step.ids[0]) in map(before.table.numbers.get, used):
+            return before
+    return None

@@ -112,7 +112,7 @@ class Engine:
         self.dealt_blind = self.dealt_blind.difference(shown).union(blind)
 
     def ranked(self, count: int) -> list[Query]:
-        """The head of the present ranking. Where it can, it spares the copy of a snapshot."""
+        """The head of the present ranking. It avoids copying the belief, as `snapshot` must."""
         if not count:
             return []
         state, runner = self.state, self._runner

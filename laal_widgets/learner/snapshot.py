@@ -77,7 +77,7 @@ class Snapshot:
         return min(max(KEPT_BYTES // sum(array.nbytes for array in arrays), 1), MOST_KEPT)
 
     def of(self, state: State) -> "Snapshot":
-        """For an equal state, which may have other proofs, or be the real one of a supposed."""
+        """The same result, for another state with the same digest. That may have other proofs."""
         return self if state is self.state else replace(self, state=state)
 
     def ranking(self, count: int, batch_size: int | None = None) -> tuple[Query, ...]:

@@ -55,6 +55,8 @@ class Whereabouts(NamedTuple):
     """Its position today, or the negative number that stands for it if it has gone."""
     is_edited: Bools
     """Whether it has changed in a column that the labels rest on."""
+    unedited_until: int
+    """The id of the first later event that was written with other data, or of the next to come."""
 
 
 @dataclass(frozen=True)
@@ -107,7 +109,7 @@ class Event:
     merged: str = ""
     """For an event that came from another store, the time at which it was first recorded."""
     target_uid: str = ""
-    """For such an undo or redo, its target."""
+    """For an undo or redo that came from another store, the uid of its target."""
     imported: bool = False
     """For an answer, whether it was found in the data: given in another tool, or typed there."""
     format: int = FORMAT

@@ -68,6 +68,11 @@ class Journal:
     def redo(self) -> bool:
         return self._reverse("redo", Log.redoable)
 
+    @property
+    def taken_in(self) -> int:
+        """How many of the events were not recorded here."""
+        return len(self.state.log.events) - len(self._own)
+
     def has_news(self) -> bool:
         return self.store is not None and self.store.length() != len(self.state.log.events)
 

@@ -159,7 +159,7 @@ class Store:
         }
         given = {"format": 2, "ids": given.get("ids") or _first_ids(body)} | given
         if body["kind"] == "proof":
-            given["whereabouts"] = partial(self._whereabouts, entry.edition)
+            given["whereabouts"] = partial(self._whereabouts, entry)
         for name in given.keys() & _ROW_FIELDS:
             given[name] = self._rows(entry.edition, given[name])
         if body["kind"] in ("start", "answer"):
@@ -173,12 +173,14 @@ class Store:
         annotator = entry.annotator or ""
         return Event(**given, notes=notes, id=entry.id, uid=entry.identity, annotator=annotator)
 
-    def _whereabouts(self, edition: int) -> Whereabouts:
-        placement = self.placements[edition]
+    def _whereabouts(self, entry: Entry) -> Whereabouts:
+        placement, later = self.placements[entry.edition], self._entries[entry.id :]
+        others = (one.id for one in later if one.edition != entry.edition)
+        until = next(others, entry.id + len(later) + 1)
         rows = placement.places.copy()
         lost = np.flatnonzero(rows < 0)
         rows[lost] = [self._stand_ins.get(place, LOST) for place in rows[lost].tolist()]
-        return Whereabouts(rows, placement.edited_in_content(self.today))
+        return Whereabouts(rows, placement.edited_in_content(self.today), until)
 
     def _rows(self, edition: int, stored: Sequence[Any]) -> tuple[int, ...]:
         def today(row: Any) -> int:

@@ -78,8 +78,7 @@ class _Replay:
         """Its classes are unknown if the renamings before it are no longer those that it saw."""
         if event.proof.get("renames") != self._renames:
             return replace(event, ids=("",) * len(event.classes))
-        table = self._state.table
-        return replace(table.identified(event), proof={**event.proof, "merged": [*table.merged]})
+        return self._state.table.identified(event)
 
     def _in_our_names(self, event: Event) -> Event:
         """A class may have been renamed here while a colleague worked on a copy."""

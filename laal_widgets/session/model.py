@@ -10,7 +10,7 @@ from typing import Any, Literal
 from laal_widgets.learner.learner import CoreLearner
 from laal_widgets.learner.oracle import Oracle
 from laal_widgets.log.events import Event
-from laal_widgets.log.labels import Label
+from laal_widgets.log.labels import ClassId, Label
 from laal_widgets.log.state import State
 from laal_widgets.log.task import Task
 from laal_widgets.session.dealer import Dealer, Question
@@ -25,6 +25,17 @@ DEFAULT_LAYER = "agreement"
 
 Source = Literal["page", "session", "learner"]
 """Who made a change: a person, a call to the session, or a call to one of its learners."""
+
+
+class _Changes(threading.local):
+    """Two sessions may show one learner. Each hears of the other's change once that is whole."""
+
+    def __init__(self) -> None:
+        self.depth = 0
+        self.deferred: list[Callable[[], None]] = []
+
+
+_this_thread = _Changes()
 
 
 class SessionModel:
@@ -57,6 +68,9 @@ class SessionModel:
         self.own_layers.clear()
         self.version += 1
         self._dealer = Dealer(lineup)
+        self._colours: tuple[int, dict[int, ClassId]] = 0, {}
+        """How many events had come from elsewhere, and the class that each colour last meant."""
+        self._follow_colours()
         self.note_strategies(lineup.given)
         for track in lineup.tracks:
             self._adopt(track)
@@ -75,6 +89,7 @@ class SessionModel:
     def changing(self, source: Source) -> Iterator[None]:
         """The listeners hear of the change once it is whole, also if it failed half way."""
         try:
+            _this_thread.depth += 1
             with self._lock:
                 outermost, self._changer = self._changer is None, threading.current_thread()
                 self.source = source if outermost else self.source
@@ -83,6 +98,9 @@ class SessionModel:
                 finally:
                     self._changer = None if outermost else self._changer
         finally:
+            _this_thread.depth -= 1
+            while _this_thread.deferred and not _this_thread.depth:
+                _this_thread.deferred.pop()()
             if self._changer is not threading.current_thread():
                 for listener in self.listeners:
                     listener(source)
@@ -121,19 +139,13 @@ class SessionModel:
         if journal.has_news():
             with self.changing("session"):
                 self.question()  # so that it is the card that stays
-                old = journal.state.table
                 journal.catch_up()
-                new = journal.state.table
-                # The page names a class by its colour, which an undo can hand to another class.
-                colours = zip(old.ids, old.colours, strict=True)
-                self.version += any(
-                    id not in new.merged and new.colours[new.numbers[id]] != colour
-                    for id, colour in colours
-                    if id in new.numbers
-                )
 
     def record_follow_up(self, track: Track, event: Event, seen: State) -> None:
-        """Later answers do it no harm, but an undo since `seen` could void it as it begins."""
+        """Log an attempt that was planned in the state `seen`, unless something was undone since.
+
+        Answers that came meanwhile do an attempt no harm.
+        """
         with self.changing("session"):
             now = self.lineup.state(track).events
             if track is self.lineup.lead and now[: len(seen.events)] == seen.events:
@@ -313,9 +325,26 @@ class SessionModel:
         self.note_strategies()
 
     def _on_learner_change(self) -> None:
-        if self._changer is not threading.current_thread():
+        if self._changer is threading.current_thread():
+            self._follow_colours()
+        elif _this_thread.depth:  # it holds another session's lock, and must not wait for this one
+            _this_thread.deferred.append(self._on_learner_change)
+        else:
             with self.changing("learner"):
+                self._follow_colours()
                 self.note_strategies()
+
+    def _follow_colours(self) -> None:
+        """The page names a class by its colour, which a colleague's undo can hand to another."""
+        journal = self.lineup.tracks[0].engine.journal
+        table, (taken_in, known) = journal.state.table, self._colours
+        has_shifted = any(
+            colour in known and table.numbers.get(known[colour]) != number
+            for number, colour in enumerate(table.colours)
+        )
+        self.version += has_shifted and journal.taken_in != taken_in
+        now = dict(zip(table.colours, table.ids, strict=True))
+        self._colours = journal.taken_in, now if has_shifted else known | now
 
 
 def _switch(strategies: Mapping[Track, Strategy]) -> None:

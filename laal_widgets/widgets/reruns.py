@@ -5,6 +5,7 @@ ipywidgets keeps every widget alive until it is closed, and each of ours holds a
 
 import warnings
 import weakref
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from IPython.core.getipython import get_ipython
@@ -29,21 +30,21 @@ def replace_earlier(widget: Widget) -> None:
         events.register("post_run_cell", _after_cell)
         _boxes.update(dict.fromkeys(_open_boxes(), _Origin(None, "")))
     _ours[widget] = now
-    _close_outdated(now)
+    _close_outdated(now, {**_boxes, **_ours})
 
 
 def _after_cell(_: object) -> None:
     """Nothing tells us of a new box, so it is put down to the cell that has just run."""
     now = _now()
-    for box in _open_boxes():
-        _boxes.setdefault(box, now)
-    if now.cell:
-        _close_outdated(now)
+    new = [box for box in _open_boxes() if box not in _boxes]
+    _boxes.update(dict.fromkeys(new, now))
+    if now.cell and any(map(_holds_ours, new)):
+        _close_outdated(now, _boxes)
 
 
-def _close_outdated(now: _Origin) -> None:
-    """But nothing that an open box holds: a closed child keeps every widget from reloading."""
-    for widget, origin in [*_boxes.items(), *_ours.items()]:
+def _close_outdated(now: _Origin, origins: Mapping[Widget, _Origin]) -> None:
+    """A widget that an open box holds stays open: a closed child keeps the page from reloading."""
+    for widget, origin in [*origins.items()]:
         if origin.cell == now.cell and origin != now and _holds_ours(widget):
             _outdated.add(widget)
     while _outdated:

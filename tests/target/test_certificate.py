@@ -170,8 +170,8 @@ def test_changed_data_voids_a_certificate_until_it_is_back(tmp_path, change):
     job, store = Job(), tmp_path / "job.laal"
     found = job.answer(job.learner(store=store)).certificate
     data = {
-        "edited": job.data + (job.data == 500) / 2,
-        "added": np.vstack([job.data, [[-1]]]),
+        "edited": job.data + (job.data % 20 == 0) / 2,
+        "added": np.vstack([job.data, -job.data[1:50]]),
     }[change]
     with pytest.warns(lw.DataChangedWarning, match="no longer holds"):
         assert job.learner(store=store, data=data).certificate is None

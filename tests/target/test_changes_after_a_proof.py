@@ -82,7 +82,7 @@ def test_changed_rows_are_charged_and_answering_them_brings_it_back(proven, stor
     with pytest.warns(lw.DataChangedWarning, match="no longer holds.*6 new or edited rows"):
         learner = opened(frame, store)
     assert learner.certificate is None
-    assert 0 < len(finished(learner, frame)) <= 6
+    assert {*finished(learner, frame)} <= {*rows}
     assert learner.certificate.checked >= proven.certificate.checked
     assert (learner.predict() == np.where(frame.x > 0, "yes", "no")).all()
 
@@ -118,6 +118,36 @@ def test_a_merge_hides_no_error_that_a_check_found():
     assert learner.certificate is None
 
 
+@pytest.mark.filterwarnings("ignore::laal_widgets.DataChangedWarning")
+@pytest.mark.parametrize("way", ["edit", "merge"])
+def test_mending_each_error_that_turns_up_proves_nothing_of_the_rest(tmp_path, way):
+    """A fifth of the labels are wrong. Each that is found is made right, and answered again."""
+    frame, is_odd = table(), np.arange(ROWS) % 5 == 4
+    learner = opened(frame, tmp_path / "job.laal")
+    learner.tell_many({row: ["no", "yes"][row % 2] for row in range(100)})
+    for _ in range(60):
+        row = learner.ask().row
+        if is_odd[row]:
+            learner.add_class(f"odd {row}")
+            learner.tell(row, f"odd {row}")
+            if way == "edit":
+                frame.loc[row, "x"] *= 2
+                learner = opened(frame, learner.store)
+            else:
+                learner.rename_class(f"odd {row}", ["no", "yes"][row % 2])
+        learner.tell(row, ["no", "yes"][row % 2])
+    assert learner.certificate is None
+
+
+def test_a_checked_row_that_is_edited_keeps_its_check(proven, store):
+    frame, row = table(), proven.history.row.iloc[-1]
+    frame.loc[row, "x"] *= 2
+    with pytest.warns(lw.DataChangedWarning, match="still holds"):
+        learner = opened(frame, store)
+    learner.tell(row, proven.predict()[row])
+    assert learner.certificate == proven.certificate
+
+
 def test_an_attempt_counts_again_once_what_voided_it_is_undone(proven, store):
     learner = opened(table(), store)
     with pytest.warns(lw.DataChangedWarning, match="no longer holds: merging classes"):
@@ -139,6 +169,9 @@ def test_a_colleague_may_undo_an_old_renaming_but_not_an_old_merge(tmp_path, new
     assert job.answer(north, 5).certificate
     south.undo()
     assert bool(north.certificate) == stands
+    if not stands:
+        south.rename_class("spare", 1)
+        assert north.certificate is None
 
 
 @pytest.mark.filterwarnings("ignore::laal_widgets.DataChangedWarning")

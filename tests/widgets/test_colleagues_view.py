@@ -6,6 +6,7 @@ from page import Page, until
 
 import laal_widgets as lw
 from laal_widgets.session import polling
+from laal_widgets.widgets.session import hub_of
 
 X, Y = lw.datasets.xor(200)
 TABLE = pd.DataFrame(X, columns=["x", "y"])
@@ -77,6 +78,19 @@ def test_an_answer_by_id_is_refused_once_the_id_means_another_class(team):
     on_its_way = page.answering(2)
     south.undo()
     assert "not recorded" in arrived(page, 2).reply("answer", **on_its_way)["error"]
+
+
+def test_also_if_it_was_an_answer_that_took_in_the_colleagues_undo(tmp_path):
+    north, south = (lw.Learner(X, store=tmp_path / "a.laal", annotator=name) for name in "NS")
+    south.tell(0, "cat")
+    north.tell_many({1: "dog", 2: "fox"})
+    page = Page(lw.explore(north))
+    hub_of(page.session).context.scheduler.viewer = None  # no poller
+    on_their_way = [page.answering(1, row) for row in (5, 6)]
+    south.undo()
+    errors = [page.reply("answer", **one)["error"] for one in on_their_way]
+    assert "not recorded" in errors[1]
+    assert "fox" not in north.history.query("row > 2").label.tolist()
 
 
 def test_definitions_and_a_merge_reach_the_page(team, tmp_path):

@@ -153,6 +153,8 @@ def test_running_a_cell_again_frees_the_boxes_that_it_made_and_their_parts(monke
         dashboard.children += (results[-1],) * (execution == 0)
         sessions.append(weakref.ref(session))
         shell.events.trigger("post_run_cell", None)
+    shell.parent_header = {"metadata": {"cellId": "a"}, "msg_id": "it makes no widget"}
+    shell.events.trigger("post_run_cell", None)
     gc.collect()
     assert [one() is not None for one in sessions] == [True, False, False, False, True]
     assert [box.comm is not None for box in results] == [True, False, False, False, True]

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from page import Page
+from page import PATIENCE_SECONDS, Page
 
 import laal_widgets as lw
 
@@ -65,3 +65,17 @@ def test_every_export_has_the_answers_acknowledged_before_it(tmp_path, seed):
     reopened = lw.Learner(X, store=store)
     assert answered(learner.export()) == answered(reopened.export()) == acknowledged
     np.testing.assert_allclose(learner.hypothesis, reopened.hypothesis, atol=1e-12)
+
+
+@pytest.mark.usefixtures("quick_switching")
+def test_two_sessions_on_one_learner_never_wait_for_each_other():
+    learner = lw.Learner(X)
+    sessions = [lw.Session(learner) for _ in range(2)]
+    threads = [
+        threading.Thread(target=lambda s=s, r=r: [s.tell(row, Y[row]) for row in r], daemon=True)
+        for s, r in zip(sessions, (range(40), range(40, 80)), strict=True)
+    ]
+    [thread.start() for thread in threads]
+    [thread.join(PATIENCE_SECONDS) for thread in threads]
+    assert not any(thread.is_alive() for thread in threads)
+    assert [session.answers for session in sessions] == [80, 80]

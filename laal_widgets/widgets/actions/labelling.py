@@ -18,7 +18,7 @@ from laal_widgets.widgets.cards import class_names
 from laal_widgets.widgets.context import Context
 
 ClassChoice = int | str
-"""A class's id, or a name as typed."""
+"""A class's colour, by which the page knows it, or a name as typed."""
 
 
 def label_of(context: Context, choice: ClassChoice) -> Label:
