@@ -66,7 +66,7 @@ class Learner(Checking, Seeking, Apportioning, Teamwork, Exporting, Diagnosing):
         annotator: Who answers. People who share a store get different questions.
         overlap: The share of a colleague's questions that this person gets too.
         text, images, columns, features, embed, metric: How a table becomes features; see
-            docs/data.md.
+            docs/reference/data.md.
     """
 
     def __init__(

@@ -1,4 +1,4 @@
-"""Write docs/reference.md from the docstrings. With --check, fail if it is out of date."""
+"""Write docs/reference/api.md from the docstrings. With --check, fail if it is out of date."""
 
 import inspect
 import re
@@ -13,7 +13,7 @@ import laal_widgets as lw
 from laal_widgets import adapters
 from laal_widgets.widgets.explorer import Explorer
 
-TARGET = Path(__file__).resolve().parent.parent / "docs" / "reference.md"
+TARGET = Path(__file__).resolve().parent.parent / "docs" / "reference" / "api.md"
 HEAD = """# Reference
 
 Generated from the docstrings by `scripts/reference.py`.
@@ -89,4 +89,4 @@ if __name__ == "__main__":
     if "--check" not in sys.argv:
         TARGET.write_text(page(), encoding="utf-8")
     elif TARGET.read_text(encoding="utf-8") != page():
-        sys.exit("docs/reference.md is out of date. Run scripts/reference.py.")
+        sys.exit("docs/reference/api.md is out of date. Run scripts/reference.py.")

@@ -1,1 +1,1 @@
-"""The LAAL and AMS papers' experiments, rerun. See docs/papers.md."""
+"""The LAAL and AMS papers' experiments, rerun. See docs/reference/papers.md."""

@@ -36,7 +36,7 @@ def load(
     embed: Any = None,
     metric: Metric | None = None,
 ) -> Dataset:
-    """See docs/data.md for the keywords. `reserved` names the columns of labels or truth."""
+    """`reserved` names the columns of labels or truth. docs/reference/data.md has the rest."""
     if isinstance(data, Dataset):
         return data
     require_choice("metric", metric, (None, *METRICS))

@@ -1,1 +1,1 @@
-"""The statistics of finishing a job, on plain arrays. docs/target.md has the argument."""
+"""The statistics of finishing a job, on plain arrays. docs/reference/target.md has the argument."""

@@ -1,6 +1,6 @@
 """Hashes by which a table's rows are known again after it was sorted, edited or saved anew.
 
-They are part of the store's format (docs/store.md): changing them needs a migration.
+They are part of the store's format (docs/reference/store.md): changing them needs a migration.
 """
 
 import hashlib

@@ -1,6 +1,6 @@
 """Find the rows of an earlier table among today's, or leave them unmatched. Never guess.
 
-docs/store.md gives the rules.
+docs/reference/store.md gives the rules.
 """
 
 from functools import cached_property
