@@ -15,7 +15,7 @@ from scipy.special import log_softmax, softmax
 from laal_widgets.arrays import Bools, Floats, Ints
 from laal_widgets.guesses.consensus import FLOOR
 
-# The mean and deviation of each weight before any answer: w₀, then in the order of `signs_of`.
+# The mean and deviation of each weight before any answer: w₀, the guesses', the strategy's.
 PRIORS = {
     "confusion": (1.0, 0.3),
     "consensus": (0.1, 0.12),
@@ -64,16 +64,17 @@ class Opinion(NamedTuple):
         return Opinion(np.pad(self.shares, more), self.nearness, np.pad(self.is_answered, more))
 
 
-def signs_of(guessed: Guessed, opinion: Opinion, meanings: Floats) -> list[Floats]:
+def guess_signs(guessed: Guessed, meanings: Floats) -> list[Floats]:
     """Each is (rows, classes). `meanings` is (names, classes), with a 1 at each name's class."""
     own = meanings[guessed.codes] * (guessed.codes >= 0)[:, None]
+    return [np.log(guessed.consensus @ meanings + FLOOR), own * guessed.sureness[:, None], own]
+
+
+def strategy_signs(opinion: Opinion) -> list[Floats]:
     known = opinion.is_answered.sum(axis=1, keepdims=True, dtype=np.float32)
     # A strategy can't speak for or against a class that it has never met.
     speaks = opinion.is_answered & (known > 1)
     return [
-        np.log(guessed.consensus @ meanings + FLOOR),
-        own * guessed.sureness[:, None],
-        own,
         np.log(opinion.shares * known + FLOOR) * speaks,
         opinion.shares * opinion.nearness[:, None],
         (~opinion.is_answered & (known > 1)).astype(np.float32),
@@ -86,12 +87,16 @@ class Blend(NamedTuple):
     confusion: Floats
     """(names, classes): the chance of each class, given a cleaned guess."""
 
-    def chances(self, guessed: Guessed, opinion: Opinion) -> Floats:
-        scores = self.weights[0] * np.log(guessed.cleaned @ self.confusion)
-        signs = signs_of(guessed, opinion, self.meanings)
-        for weight, sign in zip(self.weights[1:], signs, strict=True):
-            scores += weight * sign
-        return np.asarray(softmax(scores, axis=1))
+    def by_guesses(self, guessed: Guessed) -> Floats:
+        """Their part of the scores."""
+        signs = [np.log(guessed.cleaned @ self.confusion), *guess_signs(guessed, self.meanings)]
+        return np.asarray(sum(map(np.multiply, self.weights, signs)))
+
+    def chances(self, by_guesses: Floats, opinion: Opinion) -> Floats:
+        signs = strategy_signs(opinion)
+        scores = sum(map(np.multiply, self.weights[-len(signs) :], signs), by_guesses)
+        odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+        return np.asarray(odds / odds.sum(axis=1, keepdims=True))
 
 
 class Posterior:
@@ -104,7 +109,7 @@ class Posterior:
     def __init__(self, meanings: Floats, guessed: Guessed, opinion: Opinion, labels: Ints) -> None:
         names, classes = meanings.shape
         self.meanings, self.cleaned = meanings, guessed.cleaned.astype(float)
-        self.signs = np.array(signs_of(guessed, opinion, meanings), dtype=float)
+        self.signs = np.array([*guess_signs(guessed, meanings), *strategy_signs(opinion)], float)
         self.own = np.arange(len(labels)), labels
         never = NEVER_GUESSED / names * ~meanings.any(axis=0)
         self.counts = RIGHT * meanings.astype(float) + WRONG / classes + never
@@ -112,7 +117,7 @@ class Posterior:
         self.size = len(MEANS) + meanings.size
 
     def likeliest(self) -> Blend:
-        options = {"maxfun": EVALUATIONS, "ftol": 1e-6}
+        options = {"maxfun": EVALUATIONS, "ftol": 1e-5}
         start = np.zeros(self.size)
         best = minimize(self.surprise, start, jac=True, method="L-BFGS-B", options=options).x
         return Blend(self.meanings, *(one.astype(np.float32) for one in self.parameters(best)))

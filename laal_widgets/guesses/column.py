@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -55,6 +56,7 @@ class Guesses:
         return np.where(np.isnan(confidence), 0, scores)
 
 
+@lru_cache(maxsize=4 * MOST_NAMES, typed=True)
 def spelling(name: Any) -> str:
     """Alike for "Card_arrival", "card arrival." and "'Card-Arrival'", and for 1, 1.0 and "1"."""
     plain = loose(name).strip("\"'`“”‘’ ").rstrip(".!").strip("\"'`“”‘’ ")

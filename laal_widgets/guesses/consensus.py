@@ -20,7 +20,7 @@ CLASSIFIER_FOLDS = 5
 # A model that gives a class less than this is no surer for it.
 FLOOR = 0.03
 # The prior's mean and deviation for the noise's log-odds, and for the sum of the weights.
-NOISE_PRIOR, WEIGHT_PRIOR = (-2.5, 1.5), (3.0, 3.0)
+NOISE_PRIOR, WEIGHT_PRIOR = (-2.5, 1.5), (1.5, 3.0)
 MOST_FITTED = 3000
 
 
@@ -111,6 +111,6 @@ def with_answers(problem: Problem, kept: Ints | Bools | slice) -> Problem:
 
 def shares_of(belief: Belief, rows: Ints | slice = slice(None)) -> Floats:
     """Each class's part of a row's evidence. All are equal where there is none."""
-    mass = np.nan_to_num(belief.scores[rows] + belief.evidence[rows, None], copy=False).clip(0)
+    mass = np.fmax(belief.scores[rows] + belief.evidence[rows, None], 0)  # NaN becomes 0
     mass[~(mass.any(axis=1) & belief.reached[rows])] = 1
     return np.asarray(mass / mass.sum(axis=1, keepdims=True), dtype=np.float32)

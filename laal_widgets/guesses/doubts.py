@@ -74,6 +74,5 @@ def _by_laal(method: LAAL, problem: Problem) -> list[Doubt]:
 
 def _held_out(strategy: Strategy, problem: Problem) -> list[Floats]:
     if isinstance(strategy, Guided):
-        by_guess = strategy.guessed(problem).cleaned[problem.rows] @ strategy.meanings(problem)
-        return [by_guess, *_held_out(strategy.strategy, problem)]
+        return [strategy.by_guesses(problem), *_held_out(strategy.strategy, problem)]
     return by_shortcut(strategy, problem, problem.rows) or [by_folds(strategy, problem)]

@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.special import softmax
 
 from laal_widgets.arrays import Bools, Floats, Ints
 from laal_widgets.guesses import insight
@@ -54,13 +55,10 @@ class Guided:
         return np.asarray(np.append(self.numbers, -1)[self.guesses.codes])
 
     def classify(self, problem: Problem) -> Belief:
-        guessed = self.guessed(problem)
-        meanings = self.meanings(problem)
-        record = TrackRecord(self.strategy, self._judges(problem), guessed, meanings, self._kept)
-        verdict = record.verdict()
+        guessed, (verdict, by_guesses) = self._guessed(problem), self._weighed(problem)
         own = _copied(checked_belief(self.strategy.classify(problem), problem))
         opinion = opinion_of(own, problem.labels)
-        chances = verdict.blend.chances(guessed, opinion) * verdict.use
+        chances = verdict.blend.chances(by_guesses, opinion) * verdict.use
         chances += opinion.shares * (1 - verdict.use)
         chances[problem.rows] = 0
         chances[problem.rows, problem.labels] = 1
@@ -96,11 +94,21 @@ class Guided:
         own = offers_of(self.strategy, problem, belief.details.own)
         return insight.offers(own, problem, belief, self.classes, self.labels)
 
-    def meanings(self, problem: Problem) -> Floats:
-        """(names, classes), with a 1 at each name's class."""
-        return np.asarray(self.numbers[:, None] == np.arange(problem.n_classes), dtype=np.float32)
+    def by_guesses(self, problem: Problem) -> Floats:
+        """(answered rows, classes) probabilities, from the guesses as the answers weigh them."""
+        return np.asarray(softmax(self._weighed(problem)[1][problem.rows], axis=1))
 
-    def guessed(self, problem: Problem) -> Guessed:
+    def _weighed(self, problem: Problem) -> tuple[Verdict, Floats]:
+        """With the guesses' part of every row's scores, which only a new verdict changes."""
+        guessed = self._guessed(problem)
+        meanings = (self.numbers[:, None] == np.arange(problem.n_classes)).astype(np.float32)
+        record = TrackRecord(self.strategy, self._judges(problem), guessed, meanings, self._kept)
+        verdict, last = record.verdict(), problem.scratch.get("guesses")
+        if last is None or last[0] is not verdict:
+            last = problem.scratch["guesses"] = verdict, verdict.blend.by_guesses(guessed)
+        return verdict, last[1]
+
+    def _guessed(self, problem: Problem) -> Guessed:
         """The guesses, cleaned by each other. No answer has a part in it."""
 
         def compute() -> Guessed:

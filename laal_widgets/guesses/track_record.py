@@ -22,7 +22,8 @@ from laal_widgets.strategies.standing import evidence_scale
 T = TypeVar("T")
 
 BLOCK_GROWTH = 1.25
-REFIT_GROWTH = 1.03
+# The blend is fitted again at each block, and this many times within it.
+REFITS = 3
 MOST_KEPT = 400
 # Opinions on all rows are large. One serves the present, and the others calibration or the past.
 MOST_WHOLE = 3
@@ -78,7 +79,9 @@ class TrackRecord:
     """Shared by all calls for this strategy and these guesses."""
 
     def verdict(self) -> Verdict:
-        count = checkpoints(len(self.problem.rows), REFIT_GROWTH)[-1]
+        start = checkpoints(answers := len(self.problem.rows), BLOCK_GROWTH)[-1]
+        gap = max(math.ceil(start * (BLOCK_GROWTH - 1) / REFITS), 1)
+        count = answers - (answers - start) % gap
         return self._once("verdict", count, lambda: self._verdict(count))
 
     def _verdict(self, count: int) -> Verdict:
@@ -101,7 +104,9 @@ class TrackRecord:
             alone = np.where(
                 opinion.is_answered.any(axis=1, keepdims=True), opinion.shares, uniform
             )
-            both = np.array([blend.chances(self.guessed.at(rows), opinion), alone])
+            both = np.array(
+                [blend.chances(blend.by_guesses(self.guessed.at(rows)), opinion), alone]
+            )
             return both[:, np.arange(len(rows)), labels]
 
         uniform = 1 / self.problem.n_classes

@@ -207,12 +207,12 @@ def test_a_lasso_is_previewed_and_labelled_as_one_step(show):
     expect(view.root.locator(".lw-preview li")).to_have_count(6)
     promised = int(view.root.locator(".lw-card h3").inner_text().split()[0])
     view.page.keyboard.press("2")
-    view.expect_answers(promised)
+    expect(view.root.locator(".lw-progress")).to_contain_text(f"0 answers and {promised:,} in bulk")
     points = X[view.widget.learner.history.row]
     assert len(points) == promised > 300
     assert points[:, 0].max() < 0.51 > 0.49 < points[:, 1].min()
     view.page.keyboard.press("Alt+u")
-    view.expect_answers(0)
+    expect(view.root.locator(".lw-progress")).not_to_contain_text("in bulk")
     assert labels(view) == []
 
 

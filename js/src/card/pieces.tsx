@@ -42,8 +42,15 @@ export function Thumbnail({ entry }: { entry: Entry }) {
   return <img class="lw-thumb" data-pixelated={entry.pixelated} src={entry.image} alt="" />;
 }
 
+interface EntryLineProps {
+  entry: Entry;
+  /** Its controls go on a second line, so that the text can be read. */
+  isTall?: boolean;
+  children?: ComponentChildren;
+}
+
 /** A row in a list. Clicking it brings the row to the card. */
-export function EntryLine({ entry, children }: { entry: Entry; children?: ComponentChildren }) {
+export function EntryLine({ entry, isTall, children }: EntryLineProps) {
   const { store, status, root } = useWidget();
   function bring() {
     if (status.blind) store.remark("No other row can be chosen during a blind check.");
@@ -51,7 +58,7 @@ export function EntryLine({ entry, children }: { entry: Entry; children?: Compon
     root.focus({ preventScroll: true }); // so that Enter answers it
   }
   return (
-    <li class="lw-entry" aria-current={status.selected?.row === entry.row}>
+    <li class="lw-entry" data-tall={isTall} aria-current={status.selected?.row === entry.row}>
       <button type="button" title={entry.summary} onClick={bring}>
         <span class="lw-row">{count(entry.row)}</span>
         {entry.image ? (

@@ -6,10 +6,13 @@ import { useWidget } from "../state/hooks";
 import { leadOf } from "../state/status";
 import { atLeast, exactly, whatNow } from "./wording";
 
+const SECOND_LOOK = "An answer that the model doubts comes back once, in case it was a slip.";
+
 export function Gauge({ target }: { target: TargetStatus }) {
   const { status } = useWidget();
   const { answers } = leadOf(status);
   const { guess, proven, left, stage } = target;
+  const isAskedAgain = status.blind && (status.card?.second_look || !!status.card?.opinions.length);
   // The scale depends on the target alone, so that it holds still.
   const span = Math.min(Math.max(Math.ceil(40 * (1 - target.target) - 1e-9), 1) / 10, 1);
   const along = (share: number) => Math.max(0, 100 - (100 * (1 - share)) / span);
@@ -36,7 +39,7 @@ export function Gauge({ target }: { target: TargetStatus }) {
         )}
       </div>
       <progress aria-label="The share of the work that is done" value={done} />
-      <p class="lw-hint">{whatNow(target, status.blind)}</p>
+      <p class="lw-hint">{isAskedAgain ? SECOND_LOOK : whatNow(target, status.blind)}</p>
     </section>
   );
 }

@@ -58,7 +58,7 @@ export function Answers() {
       {doubtful && listing?.total === 0 && <p class="lw-hint">No answer contradicts the others.</p>}
       <ul class="lw-list">
         {listing?.entries.map((entry) => (
-          <EntryLine key={entry.row} entry={entry}>
+          <EntryLine key={entry.row} entry={entry} isTall={entry.suggested != null}>
             {entry.by && <span class="lw-muted lw-name lw-by">{entry.by}</span>}
             {entry.suggested != null && (
               <button
