@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from laal_widgets.arrays import Ints
 from laal_widgets.guesses.consensus import DIFFUSION_STEPS
@@ -14,6 +15,8 @@ from laal_widgets.strategies.offers import Chart, Layer, Line, Offers, Plot, Sta
 from laal_widgets.strategies.protocol import Belief, Problem, Traces, best_classes
 
 PICTURED_STEPS = (1, DIFFUSION_STEPS)
+# Among noisy guesses, three votes to one is a clear majority, and is drawn as one.
+MAJORITY_POWER = 3
 
 
 def offers(
@@ -23,15 +26,18 @@ def offers(
 
     `guessed` is each row's guess as a class number, or −1.
     """
-    names = np.array([*classes, None], dtype=object)
+
+    def named(numbers: Ints) -> Any:
+        """As categories, so that classes which are numbers get their own colours too."""
+        return pd.Categorical.from_codes(numbers.tolist(), pd.Index([*classes], dtype=object))
 
     def overruled() -> Any:
         best = best_classes(belief.scores)
-        return names[np.where((guessed >= 0) & (best != guessed), best, -1)]
+        return named(np.where((guessed >= 0) & (best != guessed), best, -1))
 
     caption = "Where the label is no longer the guess, in the label's colour."
     layers = {
-        "guesses": Layer("Guesses", lambda: names[guessed], "As they came.", gap="no guess"),
+        "guesses": Layer("Guesses", lambda: named(guessed), "As they came.", gap="no guess"),
         "overruled": Layer("Overruled guesses", overruled, caption, gap="not overruled"),
     }
     return replace(
@@ -57,7 +63,8 @@ def _stages(problem: Problem, belief: Belief, guessed: Ints) -> list[Stage]:
         transition = diffusion.kernel(problem.space.weights())
         for _ in range(steps):
             mass = transition @ mass
-        return Belief.from_mass(mass)
+        mass **= MAJORITY_POWER
+        return Belief.from_mass(mass / np.maximum(mass.sum(axis=1, keepdims=True), 1e-300))
 
     stages = [Stage("guesses", "The guesses, as they came.", partial(diffused, 0), None, True)]
     for step in range(1, DIFFUSION_STEPS + 1):
@@ -65,4 +72,4 @@ def _stages(problem: Problem, belief: Belief, guessed: Ints) -> list[Stage]:
         is_pictured = step in PICTURED_STEPS
         stages.append(Stage(f"step {step}", caption, partial(diffused, step), None, is_pictured))
     caption = "Each guess, its neighbours' and the answers, weighed by how well each has done."
-    return [*stages, Stage("with answers", caption, lambda: belief, None, True)]
+    return [*stages, Stage("weighed", caption, lambda: belief, None, True)]

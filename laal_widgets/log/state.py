@@ -170,10 +170,9 @@ class State:
     def assumed(self) -> Ints:
         """The answered rows whose labels came with the data: from `labels=`, or from its file."""
         came = [True, *(step.imported for step in self.steps)]
-        rows = (row for row, answer in self.answers.items() if came[answer.step])
-        return np.fromiter(
-            (r for r in rows if all(came[a.step] for a in self.opinions(r))), np.intp
-        )
+        read = {row for row, given in self.shared.items() if not all(came[a.step] for a in given)}
+        rows = (row for row, one in self.answers.items() if came[one.step] and row not in read)
+        return np.fromiter(rows, dtype=np.intp)
 
     def is_confirmed(self, row: int) -> bool:
         """Whether a person has given the row its label a second time, or settled a conflict."""

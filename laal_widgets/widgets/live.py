@@ -107,6 +107,8 @@ def _check(session: SessionModel) -> None:
     lineup, n = session.lineup, session.task.space.n
     if n > MOST_ROWS:
         raise ValueError(f"A live page takes up to {MOST_ROWS:,} rows, not {n:,}. {INSTEAD}")
+    if session.task.guesses:
+        raise ValueError(f"A live page can't weigh guesses. {INSTEAD}")
     company = lineup.mode != "game" and any(
         _name(track.engine.strategy) in COMPUTED and track.role == "plain"
         for track in lineup.tracks

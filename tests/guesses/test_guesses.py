@@ -10,6 +10,7 @@ import pytest
 import laal_widgets as lw
 from laal_widgets import cli
 from laal_widgets.data.read.codebooks import read_codebook
+from laal_widgets.learner.learner import engine_of
 
 NAMES = np.array(["card lost", "refund", "top-up"], dtype=object)
 N = 450
@@ -95,6 +96,16 @@ def test_numbered_classes_are_found_in_a_column_with_gaps():
         lw.Learner(X, guesses=codes, classes=[0, 1, 2]).predict() == np.arange(N) % 3
     ).mean() > 0.98
     assert [*map(repr, lw.Learner(X, guesses=codes).classes)] == ["0", "1", "2"]
+
+
+def test_the_layers_name_the_guesses_and_the_labels_that_overrule_them():
+    guesses = np.where(np.arange(N) == 4, 0, np.arange(N) % 3)
+    snapshot = engine_of(lw.Learner(X, guesses=guesses)).snapshot()
+    shown, overruled = (snapshot.offers.layers[n].values() for n in ("guesses", "overruled"))
+    assert shown.dtype == "category"  # or numbered classes would be painted as quantities
+    assert shown.tolist() == guesses.tolist()
+    assert overruled[4] == 1
+    assert overruled.notna().sum() == (snapshot.predicted != guesses).sum() < 5
 
 
 def test_a_frame_of_probabilities_is_matched_by_index_and_by_name():
