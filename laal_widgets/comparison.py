@@ -227,11 +227,14 @@ def _loaded_once(data: Any, truth: Any, options: dict[str, Any]) -> dict[str, An
         raise ValueError("compare() needs the true labels: pass a sequence or a column's name.")
     learner = Learner(data, truth=truth, **options)
     task = engine_of(learner).task
+    codebook = {name: learner.describe_class(name) for name in learner.classes}
     return {
         "data": task.dataset,
         "truth": copy.copy(truth),
         "labels": copy.copy(options.get("labels")),
-        "classes": learner.classes if task.closed_classes else None,
+        "guesses": copy.copy(options.get("guesses")),
+        "guess_confidence": copy.copy(options.get("guess_confidence")),
+        "classes": codebook if task.closed_classes else None,
         "graph": task.space.graph,
         "pool": task.pool,
     }

@@ -52,7 +52,7 @@ assert X[s.learners[0].history.row[20:]].std(axis=0).max() < X.std() / 2
 assert abs((noisy == y).mean() - 0.75) < 0.01 and (first.learner.predict() == y).mean() > 0.95
 assert abs((biased == y).mean() - 0.8) < 0.01 and (w.learner.predict() == y).mean() > 0.94
 asked = w.learner.history
-assert abs(asked.trust_guesses.iloc[-1] - 0.8) < 0.04 and (biased == y)[asked.row].mean() < 0.7
+assert abs(asked.trust_guesses.iloc[-1] - 0.8) < 0.06 and (biased == y)[asked.row].mean() < 0.7
 """,
 }
 

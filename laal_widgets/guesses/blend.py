@@ -26,6 +26,7 @@ PRIORS = {
     "no answer yet": (0.0, 0.7),
 }
 MEANS, DEVIATIONS = np.array(list(PRIORS.values())).T
+BY_NEIGHBOURS = [name.startswith("strategy") for name in PRIORS]
 # The confusion's prior, in answers: for the guessed class, over all classes, and for each class
 # that is never guessed, whose rows must be under other names.
 RIGHT, WRONG, NEVER_GUESSED = 6.0, 1.5, 3.0
@@ -41,9 +42,12 @@ class Guessed(NamedTuple):
     """(rows, names): the same, from the other rows' guesses alone."""
     codes: Ints
     sureness: Floats
+    coherence: float = 1.0
+    """From 0 to 1: how well a row's guess follows from the other rows'."""
 
     def at(self, rows: Ints) -> "Guessed":
-        return Guessed._make(field[rows] for field in self)
+        cleaned, consensus, codes, sureness, coherence = self
+        return Guessed(cleaned[rows], consensus[rows], codes[rows], sureness[rows], coherence)
 
 
 class Opinion(NamedTuple):
@@ -110,6 +114,8 @@ class Posterior:
         names, classes = meanings.shape
         self.meanings, self.cleaned = meanings, guessed.cleaned.astype(float)
         self.signs = np.array([*guess_signs(guessed, meanings), *strategy_signs(opinion)], float)
+        # Where neighbours say little of a row's guess, their answers will say little of its class.
+        self.means = np.where(BY_NEIGHBOURS, MEANS * guessed.coherence, MEANS)
         self.own = np.arange(len(labels)), labels
         never = NEVER_GUESSED / names * ~meanings.any(axis=0)
         self.counts = RIGHT * meanings.astype(float) + WRONG / classes + never
@@ -124,7 +130,9 @@ class Posterior:
 
     def parameters(self, point: Floats) -> tuple[Floats, Floats]:
         moves = self.units * point[len(MEANS) :].reshape(self.counts.shape)
-        return MEANS + DEVIATIONS * point[: len(MEANS)], softmax(np.log(self.counts) + moves, 1)
+        return self.means + DEVIATIONS * point[: len(MEANS)], softmax(
+            np.log(self.counts) + moves, 1
+        )
 
     def surprise(self, point: Floats) -> tuple[float, Floats]:
         """The negative log posterior, and its gradient."""

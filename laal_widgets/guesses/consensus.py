@@ -35,6 +35,14 @@ class Consensus(NamedTuple):
         is_meant = (meant / (meant + self.noise / marks.shape[1]) * marks.any(axis=1))[:, None]
         return np.asarray(is_meant * marks + (1 - is_meant) * self.chances, dtype=np.float32)
 
+    def coherence(self, labels: Ints) -> float:
+        """The share of the commonest label's errors that the consensus avoids, noise aside."""
+        known = labels[labels >= 0]
+        right = (self.chances[labels >= 0].argmax(axis=1) == known).mean()
+        by_chance = np.bincount(known).max() / len(known)
+        room = (1 - by_chance) * (1 - min(self.noise, 0.5))
+        return float(np.clip((right - by_chance) / room, 0, 1)) if room else 1.0
+
 
 def pooled(opinions: list[Floats], labels: Ints) -> Consensus:
     """A weighted product of `opinions`, each (rows, classes), fitted to the rows with a label."""

@@ -122,7 +122,13 @@ class Guided:
                 posed.one_hot() if guesses.chances is None else guesses.chances
             )
             sureness = np.zeros(len(everyone), np.float32) + guesses.sureness(guesses.confidence)
-            return Guessed(cleaned, consensus.chances, guesses.codes, sureness.astype(np.float32))
+            return Guessed(
+                cleaned,
+                consensus.chances,
+                guesses.codes,
+                sureness.astype(np.float32),
+                consensus.coherence(guesses.codes),
+            )
 
         return remembered(self._kept.setdefault("guessed", {}), None, compute, 1)
 

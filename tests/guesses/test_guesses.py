@@ -108,6 +108,11 @@ def test_the_layers_name_the_guesses_and_the_labels_that_overrule_them():
     assert overruled.notna().sum() == (snapshot.predicted != guesses).sum() < 5
 
 
+def test_a_comparison_starts_from_the_guesses():
+    result = lw.compare(table(g=noisy(0.2)), TRUTH, ["random"], guesses="g", budget=3, seeds=1)
+    assert result.frame["accuracy"].min() > 0.9
+
+
 def test_a_frame_of_probabilities_is_matched_by_index_and_by_name():
     chances = pd.DataFrame(0.2 + 0.4 * (noisy(0.1)[:, None] == NAMES), columns=NAMES)
     turned = chances.iloc[::-1].rename(columns=str.upper)
