@@ -1,4 +1,4 @@
-"""Make the README's pictures from real JupyterLab: `.venv/bin/python scripts/pictures.py`."""
+"""Make the README's pictures in JupyterLab: `.venv/bin/python scripts/pictures.py [NAME ...]`."""
 
 import importlib
 import sys
@@ -19,11 +19,12 @@ images, digits = lw.datasets.digits()"""
 SHOTS = {
     "side-by-side": ("light", "lw.side_by_side(X, truth=y)", 12),
     "label": ("light", "lw.explore(images, truth=digits, strategy='auto')", 30),
-    "debug": ("dark", "lw.explore(X, truth=y, view='debug')", 120),
+    "debug": ("dark", "lw.explore(X, truth=y, view='debug'); w.layer = 'causes'", 30),
 }
 
 
 def main() -> None:
+    shots = {name: SHOTS[name] for name in sys.argv[1:] or SHOTS}
     sys.path.insert(0, str(ROOT / "tests" / "browser"))
     harness = importlib.import_module("lab")
     PICTURES.mkdir(exist_ok=True)
@@ -32,15 +33,19 @@ def main() -> None:
         harness.chromium() as browser,
         harness.Lab(browser, folder) as lab,
     ):
-        cells = [f"w = {call}; w.session.run({count}); w" for _, call, count in SHOTS.values()]
+        cells = [f"w = {call}; w.session.run({count}); w" for _, call, count in shots.values()]
         notebook = lab.new_notebook([SET_UP, *cells], scale=1.5)
         notebook.run(0)
-        for index, (name, (theme, *_)) in enumerate(SHOTS.items(), 1):
+        for index, (name, (theme, *_)) in enumerate(shots.items(), 1):
             notebook.set_theme(theme)
             notebook.run(index)
             widget = notebook.widget(index - 1)
             widget.locator("[data-row]").wait_for()
             widget.get_by_text("PCA", exact=True).wait_for(state="detached")
+            if name == "debug":
+                notebook.execute("w.selected = int(w.learner.causes().eq('undiscovered').argmax())")
+                widget.locator("[data-part=remedy]").wait_for()
+                widget.locator("[data-part=causes][aria-busy=false]").wait_for()
             notebook.page.wait_for_timeout(4000)
             widget.screenshot(path=(path := PICTURES / f"{name}.png"))
             Image.open(path).save(path, optimize=True)

@@ -40,12 +40,19 @@ assert len(pd.read_csv("tickets-labelled.csv")) == 600 and w.learner.store.exist
 assert pd.read_csv("tickets.csv").body.str.contains("privacy").any()
 """,
     "05-write-a-strategy": """
-assert len(result.learner("Gravity", 0).history) == 80
-assert result.frame.query("strategy == 'Gravity' and answers == 80").accuracy.mean() > 0.7
+assert w.learner.causes().eq("undiscovered").mean() > 0.25
+belief, missed = w.learner.belief, w.learner.causes().eq("undiscovered")
+assert np.median(belief.evidence[missed]) < 0.01
+assert np.median(belief.scores.max(axis=1)[missed] / belief.evidence[missed]) > 0.5
+assert result.summary.lead_low["Mended"] > 0
+assert "undiscovered" not in set(result.learner("Mended").causes())
 """,
     "06-your-own-view": """
 broken, laal, fair = ((one.predict() == y).mean() for one in (*s.learners, w.learner))
 assert broken + 0.3 < fair and broken + 0.3 < laal
+assert s.learners[0].causes().dropna().isin(["unreached", "undiscovered"]).mean() > 0.5
+fair, laal = (one.causes().value_counts() for one in w.learners)
+assert "unreached" not in fair and fair["undiscovered"] > 2 * laal["undiscovered"]
 assert X[s.learners[0].history.row[20:]].std(axis=0).max() < X.std() / 2
 """,
     "07-start-from-guesses": """

@@ -69,7 +69,7 @@ def drawn(
     wide = side if beside else width / across
     keys = max((legend_lines(chart, wide) for chart in charts), default=0)
     noted = not stills and any(chart.note for chart in charts)
-    tall = (CHART_HEIGHT if stills else LONE_CHART_HEIGHT) + LINE * (keys + noted)
+    tall = (CHART_HEIGHT if stills else max(LONE_CHART_HEIGHT, 0.45 * wide)) + LINE * (keys + noted)
     if beside:
         tall, keys = (HEADING + side) / down, min(keys, 2)
 

@@ -41,7 +41,7 @@ def chart(
     # At first nearly every row is wrong. An axis that held that would flatten the rest of the run.
     later = (one for x, one in zip(answers, shares, strict=True) if 4 * x >= answers[-1])
     highest = max((sum(point.values()) for point in later), default=1)
-    ceiling = next((one for one in CEILINGS if one >= 1.5 * highest), 1)
+    ceiling = next((one for one in CEILINGS if one >= 1.25 * highest), 1)
     return ChartSpec("causes", TITLE, bands, y_scale="share", y_range=(0, ceiling))
 
 

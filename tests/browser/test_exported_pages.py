@@ -59,7 +59,7 @@ def test_a_replay_plays(export):
     view = export(widget)
     view.expect_step(12)
     assert view.asked_row() == widget.query
-    expect(view.part("borders")).to_contain_text("median")
+    expect(view.part("causes")).to_contain_text("undiscovered")
     end = view.pixels()
     view.control("Timeline").fill("0")
     view.expect_step("0 of 12")

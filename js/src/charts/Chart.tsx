@@ -20,7 +20,7 @@ const DELAY = 90;
 const OF_EVERYONE = ["accuracy", "reached", "flips", "hits"];
 
 export function Chart({ track, name, heading }: ChartProps) {
-  const { status, shared, ui } = useWidget();
+  const { status, shared, ui, shows } = useWidget();
   const box = useRef<HTMLDivElement>(null);
   const size = useSize(box);
   const isHidden = status.blind && name !== "hits"; // which shows answers alone
@@ -44,7 +44,7 @@ export function Chart({ track, name, heading }: ChartProps) {
         <span class="lw-note" title={spec?.note}>
           {whose && <b style={{ color: track.ink[ui.theme] }}>{whose}. </b>}
           {spec?.note}
-          {name === CAUSES && !status.replay && "Click a band to see its rows."}
+          {name === CAUSES && shows("layers") && "Click a band to see its rows."}
         </span>
       </figcaption>
       <div ref={box} class="lw-plot">

@@ -80,7 +80,7 @@ export function Plot({ spec, size: { width, height, em }, cursor }: PlotProps) {
     return value == null ? [] : [{ line, text: tickText(+value.toPrecision(3), spec.y_scale) }];
   });
 
-  const hasBands = spec.name === CAUSES && !status.replay;
+  const hasBands = spec.name === CAUSES && shows("layers");
   const chosen = hasBands ? chosenCause(widget) : null;
 
   /** A click on the plot goes to that step. One on a band, or on its name, singles out its rows. */
