@@ -189,9 +189,8 @@ def _acts(engine: Engine, keys: list[GraphKey]) -> list[lm.Act]:
                 for row, id in zip(event.rows, event.label_ids, strict=True)
                 if row >= 0
             }
-            acts.append(
-                lm.Act("answer" if note else "given", [*numbers], [*numbers.values()], note)
-            )
+            rows, classes = [*numbers], [*numbers.values()]
+            acts.append(lm.Act("answer" if note else "given", rows, classes, note, event.bulk))
         elif note or event.kind == "skip":
             acts.append(lm.Act("edit" if note else "skip", rows, [], note))
     final = {row: act.kind != "edit" for act in acts if act.kind != "skip" for row in act.rows}

@@ -57,6 +57,7 @@ class Act(NamedTuple):
     rows: list[int]
     classes: list[int]
     note: StepNote | None
+    bulk: bool = False
 
 
 class LiveRun(NamedTuple):

@@ -38,6 +38,7 @@ class Player:
         self._session, self._lineup, self._graphs = session, session.lineup, graphs
         self._moves: dict[str, Callable[..., object]] = {
             "a": self._answer,
+            "z": self._label_in_bulk,
             "s": self._skip,
             "u": session.undo,
             "r": session.redo,
@@ -66,6 +67,11 @@ class Player:
         given, chosen = _below(len(state.classes), number), [*map(self._row, rows or [None])]
         if any(row not in state.answers or state.answers[row].number != given for row in chosen):
             self._session.tell(dict.fromkeys(chosen, state.classes[given]))
+
+    def _label_in_bulk(self, number: float, *rows: float) -> None:
+        classes = self._lineup.state().classes
+        label = classes[_below(len(classes), number)]
+        self._session.tell(dict.fromkeys(map(self._row, rows), label), bulk=True)
 
     def _skip(self, row: float | None = None) -> None:
         if (chosen := self._row(row)) not in self._lineup.lead.engine.state.skipped:

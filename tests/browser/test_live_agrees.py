@@ -46,8 +46,8 @@ OF_STATUS = (
     "n mode sharing layer layers has_truth finished step steps can_undo can_redo closed_branch"
 )
 OF_TRACK = (
-    "role ink strategy locked badge query answers reached accuracy ring_rows ring_classes classes "
-    "charts stages"
+    "role ink strategy locked badge query answers bulk reached accuracy ring_rows ring_classes "
+    "classes charts stages"
 )
 OF_CARD = "row standing answer truth"
 

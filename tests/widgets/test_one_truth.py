@@ -1,5 +1,7 @@
 """Every map, part and tool shows the same run."""
 
+import json
+
 import ipywidgets
 import numpy as np
 import pytest
@@ -110,3 +112,10 @@ def test_a_broken_image_is_asked_last(tmp_path):
         Image.new("RGB", (8, 8), (20 * place, 0, 0)).save(tmp_path / f"{place:02}.png")
     (tmp_path / "05.png").write_text("no image")
     assert [query.row for query in lw.Learner(tmp_path).ask_many(12)][-1] == 5
+
+
+def test_the_json_lines_download_has_the_exports_labels():
+    page = Page(lw.explore(X, truth=Y)).play(5)
+    file = page("download", kind="jsonl", theme="light", items=False, view="teach", hidden=[])
+    labels = [json.loads(line)["label"] for line in file.tobytes().splitlines()]
+    assert labels == page.widget.learner.predict().tolist()

@@ -438,6 +438,7 @@ export interface Act {
   rows: Array<number>;
   classes: Array<number>;
   note: StepNote | null;
+  bulk: boolean;
 }
 
 export interface LiveRun {
@@ -685,7 +686,7 @@ export interface Lookups {
   mistakes: { args: { page: number; text: string; only: number | null }; result: Listing };
   set_aside: { args: Record<string, never>; result: Array<SetAside> };
   batch: { args: { size: number }; result: Array<Card> };
-  download: { args: { kind: "csv" | "xlsx" | "parquet" | "report" | "png" | "gif" | "html"; theme: "light" | "dark"; items: boolean; view: "teach" | "label" | "debug"; hidden: Array<string>; by?: number | null }; result: Uint8Array };
+  download: { args: { kind: "csv" | "xlsx" | "parquet" | "jsonl" | "report" | "png" | "gif" | "html"; theme: "light" | "dark"; items: boolean; view: "teach" | "label" | "debug"; hidden: Array<string>; by?: number | null }; result: Uint8Array };
   chart: { args: { track: number; name: string }; result: ChartSpec | null };
   borders: { args: Record<string, never>; result: Uint16Array };
   edges: { args: { track: number }; result: Edges };

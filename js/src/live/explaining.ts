@@ -19,7 +19,7 @@ export function hover(result: Result, row: number): Hovered {
     summary: contents?.summary ?? "",
     image: contents?.item?.image ?? null,
     pixelated: contents?.item?.pixelated ?? false,
-    answer: result.idOf(result.answers.get(row)),
+    answer: result.idOf(result.read.get(row)),
     predicted: result.idOf(result.predicted[row]),
     suggested: null,
     by: "",

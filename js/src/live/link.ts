@@ -135,8 +135,8 @@ export class LiveLink implements Link {
       case "inspect":
         return of(args.track, (result) => explaining.inspect(result, args.row));
       case "selection": {
-        const { answers, predicted, problem } = session.result(session.lead);
-        const rows = session.selection.filter((row) => !answers.has(row));
+        const { read, predicted, problem } = session.result(session.lead);
+        const rows = session.selection.filter((row) => !read.has(row));
         const tally = problem.classes.map(({ id }, number) => ({
           id,
           rows: rows.filter((row) => predicted[row] === number).length,
@@ -158,9 +158,9 @@ export class LiveLink implements Link {
         }
         return;
       case "answer_selection": {
-        const { answers } = session.result(session.lead);
-        const rows = session.selection.filter((row) => !answers.has(row));
-        if (rows.length) moves.make("a", this.classNumber(args.choice), ...rows);
+        const { read } = session.result(session.lead);
+        const rows = session.selection.filter((row) => !read.has(row));
+        if (rows.length) moves.make("z", this.classNumber(args.choice), ...rows);
         session.selection = new Uint32Array();
         return;
       }

@@ -43,6 +43,13 @@ const MOVES = {
       rows.length ? rows.map((row) => rowOf(s, row)) : [rowOf(s)],
       below(s.problem.classes.length, number),
     ),
+  /** Label these rows in bulk, as the lasso does. */
+  z: (s, number, ...rows) =>
+    s.tell(
+      rows.map((row) => rowOf(s, row)),
+      below(s.problem.classes.length, number),
+      true,
+    ),
   /** Skip. */
   s: (s, row) => s.skip(rowOf(s, row)),
   u: (s) => s.undo(),

@@ -19,6 +19,8 @@ export class Result extends Classification {
   /** Rows that may be asked, without copies of those dealt with unless only such remain. */
   readonly candidates: number[];
   readonly skipped: Set<number>;
+  /** The `answers` that someone read. The others were given in bulk, and teach the model alike. */
+  readonly read: Answers;
   /** A class number for each row, or −1. */
   readonly predicted: Int8Array;
   readonly query: number | null;
@@ -30,12 +32,16 @@ export class Result extends Classification {
     readonly method: Method,
   ) {
     const [answers, skipped]: [Answers, Set<number>] = [new Map(), new Set()];
-    for (const { kind, rows, classes } of acts) {
+    const read: Answers = new Map();
+    for (const { kind, rows, classes, bulk } of acts) {
       rows.forEach((row, place) => {
+        if (bulk && read.has(row)) return;
+        if (kind !== "skip") read.delete(row);
         if (kind === "skip") skipped.add(row);
         else answers.delete(row); // a correction goes to the end
         if (place >= classes.length) return;
         answers.set(row, classes[place]);
+        if (!bulk) read.set(row, classes[place]);
         skipped.delete(row);
       });
     }
@@ -48,6 +54,7 @@ export class Result extends Classification {
     this.predicted = new Int8Array(this.graph.n).map((_, row) => (reached[row] ? best[row] : -1));
     for (const [row, number] of answers) this.predicted[row] = number;
     this.skipped = skipped;
+    this.read = read;
     this.step = acts.filter(({ note }) => note).length;
     this.candidates = candidates(problem, [...answers.keys(), ...skipped], !!method.random);
     const { priority } = this;
@@ -159,7 +166,7 @@ export class Run {
       now.predicted[one] !== before?.predicted[one] && !now.answers.has(one);
     return {
       method: this.method,
-      answers: now.answers.size,
+      answers: now.read.size,
       reached: now.shareReached,
       accuracy: now.accuracy,
       flips: before && count(now.graph.n, flipped),
@@ -167,13 +174,13 @@ export class Run {
     };
   }
 
-  tell(rows: number[], number: number): void {
+  tell(rows: number[], number: number, bulk = false): void {
     const note = this.note(rows.find((row) => row === this.result().query) ?? rows[0]);
-    this.log({ kind: "answer", rows, classes: rows.map(() => number), note });
+    this.log({ kind: "answer", rows, classes: rows.map(() => number), note, bulk });
   }
 
   skip(row: number): void {
-    this.log({ kind: "skip", rows: [row], classes: [], note: null });
+    this.log({ kind: "skip", rows: [row], classes: [], note: null, bulk: false });
   }
 
   undo(): void {

@@ -125,13 +125,13 @@ export class Session {
   }
 
   /** In the past, an answer starts a branch. */
-  tell(rows: number[], number: number): void {
-    const { answers } = this.result(this.lead);
+  tell(rows: number[], number: number, bulk = false): void {
+    const { read } = this.result(this.lead);
     if (rows.includes(this.selected ?? -1)) this.selected = null;
     // A key that was pressed twice adds no second step for undo to take back.
-    if (rows.every((row) => answers.get(row) === number)) return;
+    if (rows.every((row) => read.get(row) === number)) return;
     if (this.inPast) this.branch(this.lead);
-    this.forEachTold((run) => run.tell(rows, number));
+    this.forEachTold((run) => run.tell(rows, number, bulk));
   }
 
   skip(row: number): void {

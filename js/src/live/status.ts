@@ -101,9 +101,9 @@ export function statusOf(session: Session, notices: string[]): Status {
 function trackOf(session: Session, run: Run): TrackStatus {
   const { live, problem } = session;
   const [result, asker] = [session.result(run), session.asker(run)];
-  const { method, answers, predicted, settings } = result;
+  const { method, answers, read, predicted, settings } = result;
   const query = asker.role === "player" ? null : session.result(asker).query;
-  const [blank, ringed] = [live.blank.tracks[0], [...answers].slice(-MOST_RINGS)];
+  const [blank, ringed] = [live.blank.tracks[0], [...read].slice(-MOST_RINGS)];
   return {
     ...blank,
     id: run.id,
@@ -115,15 +115,15 @@ function trackOf(session: Session, run: Run): TrackStatus {
     revision: `${result.serial}:${run.steps.length}`,
     badge: asker === run && query !== null ? why(result, query)[0] : "",
     query,
-    answers: answers.size,
-    bulk: 0,
+    answers: read.size,
+    bulk: answers.size - read.size,
     reached: result.shareReached,
     accuracy: result.accuracy,
     ring_rows: Uint32Array.from(ringed, ([row]) => row),
     ring_classes: Uint16Array.from(ringed, ([, number]) => problem.classes[number].id),
     classes: problem.classes.map((info, number) => ({
       ...info,
-      answered: [...answers.values()].filter((one) => one === number).length,
+      answered: [...read.values()].filter((one) => one === number).length,
       predicted: count(predicted.length, (row) => predicted[row] === number),
     })),
     controls: controlsOf(result, blank.controls as SliderControl[]),
@@ -191,7 +191,7 @@ function why({ belief, method, answers }: Result, row: number): string[] {
 }
 
 function cardOf(result: Result, row: number): Card {
-  const { problem, belief, answers } = result;
+  const { problem, belief, answers, read } = result;
   const score = (number: number) => belief.scores[number][row];
   const likely = belief.reached[row]
     ? [...problem.classes.keys()].sort((one, other) => score(other) - score(one))
@@ -202,14 +202,14 @@ function cardOf(result: Result, row: number): Card {
     standing: standingOf(belief, row),
     reason: "",
     exact: false,
-    answer: result.idOf(answers.get(row)),
+    answer: result.idOf(read.get(row)),
     likely: likely.map((number) => problem.classes[number].id),
     truth: result.idOf(problem.truth?.[row]),
     neighbours: [],
     opinions: [],
     blind: false,
     guess: null,
-    bulk: null,
+    bulk: read.has(row) ? null : result.idOf(answers.get(row)),
     second_look: false,
   };
 }

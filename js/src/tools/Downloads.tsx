@@ -9,6 +9,7 @@ const ENDINGS: Partial<Record<Kind, string>> = {
   csv: "-labelled.csv",
   xlsx: "-labelled.xlsx",
   parquet: "-labelled.parquet",
+  jsonl: "-labelled.jsonl",
   report: "-labelled-report.html",
 };
 

@@ -5,7 +5,7 @@ import { inPast, leadOf } from "../state/status";
 import { Downloads } from "./Downloads";
 import { NewRows } from "./NewRows";
 
-const TABLES = { csv: "CSV", xlsx: "Excel", parquet: "Parquet" };
+const TABLES = { csv: "CSV", xlsx: "Excel", parquet: "Parquet", jsonl: "JSON Lines" };
 const PICTURES = { png: "Map (PNG)", gif: "Animation (GIF)", html: "Replay (HTML)" };
 
 export function Export() {

@@ -5,7 +5,7 @@ import { IconButton } from "../controls";
 import type { Named, TrackStatus } from "../link/protocol";
 import { Inset } from "../map/Inset";
 import { MapView } from "../map/MapView";
-import { figure, percent, plural } from "../state/format";
+import { count, figure, percent, plural } from "../state/format";
 import { useWidget } from "../state/hooks";
 import { letterOf, titleOf } from "../state/status";
 import { closeBranch } from "./BranchBar";
@@ -67,6 +67,7 @@ export function Pane({ track, children }: { track: TrackStatus; children?: Compo
             </p>
           )}
           <p class="lw-answers">{plural(track.answers, "answer")}</p>
+          {track.bulk > 0 && <p>{count(track.bulk)} in bulk</p>}
           {track.reached !== null && !radius && (
             <p class="lw-reached">{percent(track.reached)} reached</p>
           )}

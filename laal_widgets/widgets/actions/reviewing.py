@@ -145,7 +145,7 @@ def columns(context: Context) -> ColumnReport:
 
 def download(
     context: Context,
-    kind: Literal["csv", "xlsx", "parquet", "report", "png", "gif", "html"],
+    kind: Literal["csv", "xlsx", "parquet", "jsonl", "report", "png", "gif", "html"],
     theme: Theme,
     items: bool,
     view: View,
