@@ -225,7 +225,7 @@ def _second_looks(engine: Engine, count: int) -> list[Query]:
     if not engine.task.recheck:
         return []
     rechecks = engine.feature(Rechecks)
-    if review := rechecks.follow_up(engine.snapshot()):
+    if rechecks.lacks_review(engine.state) and (review := rechecks.follow_up(engine.snapshot())):
         review()
     queries = rechecks.blind_queries(engine.state, count)
     engine.deal(blind=[query.row for query in queries])

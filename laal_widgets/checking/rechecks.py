@@ -33,7 +33,7 @@ SETTLE = "Your two answers differ. The one that you give now stands."
 
 class Rechecks(Feature):
     def __init__(self, opened: State) -> None:
-        self._reviewed: object = None
+        self._reviewed = 0
         self._doubted: dict[int, tuple[ClassId, int]] = {}
         """For each row, the class that is doubted, and the number of answers at its review."""
 
@@ -51,14 +51,14 @@ class Rechecks(Feature):
         due = {query.row for query in self._due(state, LATER) if query.phase == "recheck"}
         return replace(answer, rechecks=tuple(sorted(due & dealt_blind & {*answer.rows})))
 
+    def lacks_review(self, state: State) -> bool:
+        return state.task.recheck and self._reviewed != _next_review(state)
+
     def follow_up(self, snapshot: Snapshot) -> Callable[[], Event | None] | None:
         """A review of the answers, if one is due."""
-        state = snapshot.state
-        count = checkpoints(len(state.rows), REVIEW_GROWTH, LEAST_GAP)[-1]
-        subject = count, id(snapshot.strategy), len(state.classes)
-        if not state.task.recheck or subject == self._reviewed:
+        if not self.lacks_review(state := snapshot.state):
             return None
-        self._reviewed = subject
+        self._reviewed = count = _next_review(state)
 
         def review() -> None:
             doubts = snapshot.doubts(state.rows[:count], state.labels[:count], slips)
@@ -90,6 +90,11 @@ class Rechecks(Feature):
             *(Query(row, "settle", SETTLE) for row in state.disputed if is_unsettled(state, row)),
             *(Query(row, "recheck", RECHECK) for row in dict.fromkeys(rows)),
         ]
+
+
+def _next_review(state: State) -> int:
+    """How many of the answers it covers."""
+    return checkpoints(len(state.rows), REVIEW_GROWTH, LEAST_GAP)[-1]
 
 
 def is_unsettled(state: State, row: int) -> bool:

@@ -152,7 +152,8 @@ def _assign_roles(
             roles[name] = Role("ignore", "seems to hold labels")
             warnings.warn(
                 f"Column {name!r} seems to hold labels, so it is no feature. Pass labels={name!r} "
-                f"to start from them, or columns={{{name!r}: 'category'}} to use it.",
+                f"to start from them, guesses={name!r} if nobody has checked them, or "
+                f"columns={{{name!r}: 'category'}} to use it.",
                 stacklevel=2,
             )
     if used or request.pixels is not None or request.features is not None:

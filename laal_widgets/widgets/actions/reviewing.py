@@ -195,6 +195,8 @@ def _matching(context: Context, text: str, only: int | None) -> Bools:
     found = np.full(state.task.space.n, not text.strip())
     found[state.task.dataset.search(text)] = True
     found[[*context.cards.hidden(state)]] = False
+    if (question := context.session.question()) and question.blind:
+        found[question.row] = False  # on a second look, the list would show the first answer
     if only is None:
         return found
     ids = np.full(len(found), -1)
