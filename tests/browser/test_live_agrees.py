@@ -233,7 +233,7 @@ def test_the_same_layers_charts_and_explanations(twins):
     both.check()
 
 
-def test_the_same_moves_and_a_link_repeats_them(twins, monkeypatch):
+def test_the_same_moves_and_a_link_repeats_them(twins):
     widget, teachers = (lw.side_by_side(X, truth=Y, strategies=["laal", "random"]) for _ in "ab")
     for one in (widget, teachers):
         one.session.run(4)
@@ -255,9 +255,6 @@ def test_the_same_moves_and_a_link_repeats_them(twins, monkeypatch):
     both.do("set_layer", layer="reach")
     both.check_gathered(teachers)
     both.do("select_rows", mask=base64.b64encode(b"\0\x07").decode())
-    # A live page proves and exports nothing, so its lasso gives plain answers.
-    tell = both.state.tell
-    monkeypatch.setattr(both.state, "tell", lambda *a, bulk=False, **k: tell(*a, **k))
     both.do("answer_selection", choice=0, may_branch=True)
     both.do("seek", step=6)
     both.answer(0)
