@@ -72,6 +72,7 @@ class Worker(Generic[Subject]):
             if not (thread and is_another and subject is not None and is_unwanted(subject)):
                 return None
             thread.is_dropped, self._thread, self._subject = True, None, None
+            thread.name = "laal-widgets dropped job"
             return subject
 
     def _work(self) -> None:

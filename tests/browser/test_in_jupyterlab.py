@@ -17,7 +17,7 @@ w = lw.explore(X, truth=y)
 w"""
 
 ENDLESS = """\
-import threading, time
+import time
 def endless(problem, belief):
     while len(problem.rows):
         time.sleep(0.01)
@@ -250,7 +250,7 @@ def test_the_notebook_that_debugs_a_rule_works_before_and_after_a_reload(lab):
     assert notebook.errors == []
 
 
-def test_interrupting_the_kernel_stops_a_strategy_that_never_returns(lab):
+def test_interrupting_the_kernel_drops_a_strategy_that_never_returns(lab):
     notebook = lab.new_notebook(
         [XOR.replace("truth=y", "truth=y, strategy=endless").replace("X, y =", ENDLESS + "X, y =")]
     )
@@ -260,5 +260,7 @@ def test_interrupting_the_kernel_stops_a_strategy_that_never_returns(lab):
     expect(view.part("map")).to_contain_text("catching up")
     notebook.command("notebook:interrupt-kernel")
     expect(view.part("map")).to_contain_text("interrupted")
-    notebook.wait_for("not [t for t in threading.enumerate() if t.name == 'laal-widgets worker']")
-    assert notebook.evaluate("w.answers") == 1
+    notebook.evaluate("setattr(w.learner, 'strategy', 'laal')")
+    view.part("map").get_by_text("go on").click()
+    expect(view.part("map")).to_have_attribute("data-behind", "false")
+    assert notebook.evaluate("int((w.learner.export().source == 'answered').sum())") == 1
