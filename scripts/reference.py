@@ -3,6 +3,8 @@
 import inspect
 import re
 import sys
+import textwrap
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -14,43 +16,54 @@ from laal_widgets import adapters
 from laal_widgets.widgets.explorer import Explorer
 
 TARGET = Path(__file__).resolve().parent.parent / "docs" / "reference" / "api.md"
-HEAD = """# Reference
+HEAD = """# The Python API
 
 Generated from the docstrings by `scripts/reference.py`.
 """
+LEARNERS_KEYWORDS = {*inspect.signature(lw.Learner).parameters} - {"data"}
+STRATEGY_METHODS = {"classify", "rank", "offers"}
+# For each argument and its meaning, the call under which it was first described.
+Described = dict[tuple[str, str], str]
 
 
 def call(name: str, member: Any) -> str:
-    """Without the annotations, which would double its length."""
-    try:
-        parameters = inspect.signature(member).parameters.values()
-    except ValueError:
-        return name
-    bare = (one.replace(annotation=one.empty) for one in parameters if one.name != "self")
+    """Without the annotations, or the keywords that `**options` passes on to `Learner`."""
+    parameters = inspect.signature(member).parameters
+    passed_on = LEARNERS_KEYWORDS if "options" in parameters else set()
+    bare = (
+        one.replace(annotation=one.empty)
+        for one in parameters.values()
+        if one.name != "self" and not (one.kind is one.KEYWORD_ONLY and one.name in passed_on)
+    )
     text = str(inspect.Signature([*bare])).replace("<factory>", "…")
     return name + re.sub(r"<[^<>]*>", "…", text)
 
 
-def prose(member: Any) -> str:
-    """The docstring, with its arguments as a table."""
+def prose(name: str, member: Any, described: Described) -> str:
+    """The docstring, with its arguments as a list. One that was described before refers back."""
     text, _, arguments = inspect.cleandoc(member.__doc__ or "").partition("\n\nArgs:\n")
     arguments, _, after = arguments.partition("\n\n")
-    entries = (" ".join(entry.split()) for entry in re.split(r"\n {4}(?=\S)", f"\n{arguments}")[1:])
-    rows = [
-        f"| `{name}` | {meaning.replace('|', '&#124;')} |"
-        for name, _, meaning in (entry.partition(": ") for entry in entries)
-    ]
-    table = "\n".join(["| argument | meaning |", "|---|---|", *rows]) if rows else ""
+    lines, repeats = [], defaultdict(list)
+    for entry in re.split(r"\n {4}(?=\S)", f"\n{arguments}")[1:]:
+        argument, _, meaning = " ".join(entry.split()).partition(": ")
+        if (first := described.setdefault((argument, meaning), name)) == name:
+            lines.append(f"- `{argument}`: {meaning}")
+        else:
+            repeats[first].append(argument)
+    lines += [f"- `{', '.join(names)}`: As for `{first}`." for first, names in repeats.items()]
     is_automatic = inspect.isclass(member) and text.startswith(f"{member.__name__}(")
-    return "\n\n".join(part for part in ("" if is_automatic else text, table, after) if part)
+    return "\n\n".join(filter(None, ("" if is_automatic else text, "\n".join(lines), after)))
 
 
-def members(owner: type) -> Iterator[str]:
+def item(title: str, text: str) -> str:
+    return f"- `{title}`: {textwrap.indent(text, '  ').lstrip()}".removesuffix(": ")
+
+
+def members(owner: type, described: Described) -> Iterator[str]:
+    """With a session's traits. The methods of every strategy are listed under `lw.Strategy`."""
     ours = (base for base in owner.__mro__ if base.__module__.startswith("laal_widgets.session"))
-    for name, member in (
-        item for one in dict.fromkeys([owner, *ours]) for item in vars(one).items()
-    ):
-        if name.startswith("_"):
+    for name, member in (pair for base in (owner, *ours) for pair in vars(base).items()):
+        if name.startswith("_") or (name in STRATEGY_METHODS and owner is not lw.Strategy):
             continue
         if isinstance(member, traitlets.TraitType):
             if member.help:
@@ -58,30 +71,32 @@ def members(owner: type) -> Iterator[str]:
         elif isinstance(member, property | classmethod) or inspect.isfunction(member):
             bound = getattr(owner, name)
             title = name if isinstance(member, property) else call(name, bound)
-            text = prose(bound).replace("\n", "\n  ").replace("\n  \n", "\n\n")
-            yield f"- `{title}`{': ' if text else ''}{text}"
+            yield item(title, prose(name, bound, described))
 
 
-def section(name: str, member: Any, level: str = "##") -> Iterator[str]:
-    yield f"{level} {name}"
+def section(name: str, member: Any, described: Described) -> Iterator[str]:
+    yield f"## {name}"
     if inspect.ismodule(member):
-        yield prose(member)
+        yield prose(name, member, described)
         own = (n for n, v in vars(member).items() if inspect.getmodule(v) is member and n[0] != "_")
         for inner in getattr(member, "__all__", None) or own:
-            yield from section(f"{name}.{inner}", getattr(member, inner), "###")
+            value = getattr(member, inner)
+            yield item(call(inner, value), prose(inner, value, described))
         return
-    if member not in (Explorer, lw.Strategy):
-        yield f"```python\n{call(name, member)}\n```"
-    yield prose(member)
-    if inspect.isclass(member):
-        yield "\n".join(members(member))
+    is_exception = inspect.isclass(member) and issubclass(member, Exception)
+    if member not in (Explorer, lw.Strategy) and not is_exception:
+        yield f"`{call(name, member)}`"
+    yield prose(name, member, described)
+    if inspect.isclass(member) and (listed := "\n".join(members(member, described))):
+        yield f"Members:\n\n{listed}"
 
 
 def page() -> str:
     listed = {f"lw.{name}": getattr(lw, name) for name in lw.__all__}
     listed |= {"The ready-made views' widget": Explorer, "laal_widgets.adapters": adapters}
     order = sorted(listed, key=lambda name: (inspect.ismodule(listed[name]), name.lower()))
-    parts = (part for name in order for part in section(name, listed[name]) if part)
+    described: Described = {}
+    parts = (part for name in order for part in section(name, listed[name], described) if part)
     return "\n".join([HEAD, "\n\n".join(parts), ""])
 
 
