@@ -23,7 +23,7 @@ truth = np.array(["billing", "login", "delivery", "privacy"])[kinds]
 table["model_label"] = np.where(rng.random(600) < 0.2, rng.permutation(truth), truth)
 table.to_csv("tickets.csv", index=False)
 job = lw.Learner("tickets.csv", text="body", guesses="model_label", strategy="auto",
-                 store="tickets.laal", target=0.99)
+                 store="tickets.laal", target=0.95)
 for _ in range(34):
     row = job.ask().row
     job.tell(row, truth[row])

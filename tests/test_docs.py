@@ -14,10 +14,9 @@ import pandas as pd
 import pytest
 from sklearn.feature_extraction.text import HashingVectorizer
 
-from laal_widgets import cli, datasets
+from laal_widgets import Session, cli, datasets
 from laal_widgets.data.features.embedding import Embedder, models
 from laal_widgets.log.events import Event, Kind
-from laal_widgets.widgets.explorer import Explorer
 from tests.widgets.test_gathering import address_of
 
 ROOT = Path(__file__).parent.parent
@@ -44,6 +43,21 @@ def offline(tmp_path, monkeypatch):
     monkeypatch.setattr(Embedder, "texts", lambda _, texts: counts.transform(texts).toarray())
 
 
+@pytest.fixture(autouse=True)
+def closed_afterwards(monkeypatch):
+    """Each session works in the background until it is closed."""
+    sessions, opening = [], Session.__init__
+
+    def opened(session, *arguments, **keywords):
+        opening(session, *arguments, **keywords)
+        sessions.append(session)
+
+    monkeypatch.setattr(Session, "__init__", opened)
+    yield
+    for session in sessions:
+        session.close()
+
+
 def follow(page, names, after_block=lambda code: None):
     """Run the page's code in order, as a reader would."""
     for language, code in BLOCK.findall((ROOT / page).read_text(encoding="utf-8")):
@@ -53,8 +67,6 @@ def follow(page, names, after_block=lambda code: None):
             for line in code.splitlines():
                 run_command(*shlex.split(line, comments=True))
         after_block(code)
-    for widget in (one for one in names.values() if isinstance(one, Explorer)):
-        widget.session.close()
     return names
 
 
@@ -77,17 +89,17 @@ def messages(seed, wrong=0.0):
 
 
 def write_the_guides_files():
-    """Returns the true classes of each job, by its widget's name in the guide."""
+    """Returns the true classes of each job, by its file's name."""
     rng = np.random.default_rng(0)
     truths = {}
-    for seed, (file, name) in enumerate([("tickets", "w"), ("february", "new")]):
-        texts, truths[name], guesses = messages(seed, wrong=0.2)
+    for seed, file in enumerate(["tickets", "february"]):
+        texts, truths[file], guesses = messages(seed, wrong=0.2)
         table = {"body": texts, "region": rng.choice(["north", "south"], ROWS)}
         table |= {"model_label": guesses, "confidence": rng.random(ROWS).round(2)}
         pd.DataFrame(table).to_csv(f"{file}.csv", index=False)
     texts, truths["survey"], _ = messages(2)
     pd.DataFrame({"why": texts}).to_csv("survey.csv", index=False)
-    texts, truths["old"], categories = messages(3, wrong=0.1)
+    texts, truths["archive"], categories = messages(3, wrong=0.1)
     pd.DataFrame({"body": texts, "category": categories}).to_csv("archive.csv", index=False)
     is_fraud = np.arange(ROWS) % 16 == 5
     claims = rng.normal(size=(ROWS, 2)) + 6 * is_fraud[:, None]
@@ -133,27 +145,27 @@ def test_the_debugging_guide():
     assert Path("curves.pdf").stat().st_size
 
 
-@pytest.mark.filterwarnings("ignore:This job has since been opened elsewhere")
 def test_the_labelling_guide():
-    truths, names = write_the_guides_files(), {}
+    truths, names, proven = write_the_guides_files(), {}, {}
 
     def do_the_job(code):
-        for name in re.findall(r"^(\w+) = lw\.explore", code, re.MULTILINE):
-            is_resumed_later = name == "w" and "guesses" not in code
-            answer(names[name].learner, truths[name], 10 if is_resumed_later else ROWS)
+        for job in re.findall(r'lw\.explore\("(\w+)', code):
+            learner, is_resumed_later = names["w"].learner, not proven and job == "tickets"
+            answer(learner, truths[job], 10 if is_resumed_later else ROWS)
+            if learner.certificate:
+                proven[job] = learner.export()
         if "--annotator" in code:
             shutil.copy("tickets.laal", "theirs.laal")
 
     follow("docs/labelling.md", names, do_the_job)
-    for name in ("w", "survey", "old", "claims"):
-        assert names[name].learner.certificate
-    assert names["old"].learner.export().eval("label != category").any()
+    assert [*proven] == ["survey", "archive", "tickets", "claims"]
+    assert all((rows.label == truths[job]).mean() > 0.9 for job, rows in proven.items())
+    assert (proven["archive"].label != proven["archive"].category).any()
     assert [*pd.read_excel("tickets-labelled.xlsx", sheet_name=None)][1] == "report"
     assert "north" in Path("shares.html").read_text(encoding="utf-8")
-    assert (pd.read_csv("february-labelled.csv").label == truths["new"]).mean() > 0.9
+    assert (pd.read_csv("february-labelled.csv").label == truths["february"]).mean() > 0.9
     exec(nbformat.read("tickets-labelling.ipynb", 4).cells[1].source, names)
     assert len(names["w"].learner.export()) == 2 * ROWS
-    names["w"].session.close()
 
 
 @pytest.mark.filterwarnings("ignore:Column 'model_label' seems to hold labels")
@@ -173,7 +185,6 @@ def test_the_labelling_guides_table_of_commands():
         if words[0] == "label":
             exec(nbformat.read(next(Path().glob("*.ipynb")), 4).cells[1].source, names := {})
             names["w"].learner.tell(0, "price")
-            names["w"].session.close()
 
 
 def prose(page):
