@@ -127,7 +127,8 @@ def _hits(everyone: Sequence[Series]) -> ChartSpec:
         y = np.searchsorted(turns, x, side="right")
         name = one.title if len(everyone) > 1 else ""
         lines.append(ChartLine(name, "line", one.ink, x.tolist(), y.tolist(), [], []))
-    return ChartSpec("hits", TITLES["hits"], lines)
+    most = max(int(one.snapshot.state.is_hit.sum()) for one in everyone)
+    return ChartSpec("hits", TITLES["hits"], lines, y_range=(0, 1.05 * max(most, 10)))
 
 
 def _eras(curve: list[Measures]) -> list[tuple[str, int, int]]:

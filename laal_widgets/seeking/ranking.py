@@ -6,10 +6,13 @@ from itertools import count
 
 import numpy as np
 from scipy import sparse
+from scipy.special import logit
 
 from laal_widgets.arrays import Bools, Floats, Matrix
 from laal_widgets.graph.neighbours import unit_rows
 from laal_widgets.graph.space import Space
+from laal_widgets.guesses.guided import Details
+from laal_widgets.learner import bulk
 from laal_widgets.log.state import State
 from laal_widgets.strategies.auto import reach, views
 from laal_widgets.strategies.auto.posterior import Posterior
@@ -42,25 +45,35 @@ def queries(
 def hit_scores(state: State, problem: Problem, belief: Belief) -> Floats | None:
     """Higher for a likelier hit. None while nothing says what a hit is like."""
     assert state.sought is not None
-    is_hit, details, space = problem.labels == state.sought, belief.details, problem.space
-    scores = np.asarray(belief.scores[:, state.sought], dtype=float)
-    if not is_hit.any():
-        is_guessed = (scores + belief.evidence > 1e-6 * belief.evidence).any()
-        return scores if is_guessed else _likeness_to_definition(state)
+    has_hit, guided = (problem.labels == state.sought).any(), belief.details
+    if not isinstance(guided, Details):
+        return _by_answers(state.sought, problem, belief) if has_hit else _by_definition(state)
+    guessed = logit(guided.chances[:, state.sought].clip(1e-4, 1 - 1e-4))
+    if not has_hit:
+        return guessed if (state.guessed == state.sought).any() else _by_definition(state)
+    own = _by_answers(state.sought, problem, guided.own)
+    return _blended(guessed, guided.verdict.use, own, problem)
+
+
+def _by_answers(sought: int, problem: Problem, belief: Belief) -> Floats:
+    is_hit, details, space = problem.labels == sought, belief.details, problem.space
+    scores = np.asarray(belief.scores[:, sought], dtype=float)
     if is_hit.all():
         return np.asarray(scores + reach.evidence(space, problem.rows))
     if isinstance(details, Posterior):
         # Its probabilities lean to one half wherever it is unsure, which puts outliers first.
-        means = details.means[np.searchsorted(details.classes, state.sought)].astype(float)
-        return _with_linear(means, 1, problem, is_hit) if space.metric == "cosine" else means
+        scores = details.means[np.searchsorted(details.classes, sought)].astype(float)
+        is_text = space.metric == "cosine"
+        return _blended(scores, 1, _linear_scores(problem, is_hit), problem) if is_text else scores
     if np.ptp(belief.evidence) < 1e-6:  # a classifier with a probability for every row
         return scores
     # Labels that spread along a graph say nothing of the rows that no hit is near.
-    return _with_linear(scores + belief.evidence, 0.5, problem, is_hit)
+    return _blended(scores + belief.evidence, 0.5, _linear_scores(problem, is_hit), problem)
 
 
-def _with_linear(scores: Floats, weight: float, problem: Problem, is_hit: Bools) -> Floats:
-    both = np.array([scores, _linear_scores(problem, is_hit)])
+def _blended(first: Floats, weight: float, second: Floats, problem: Problem) -> Floats:
+    """Each in units of its spread among the candidates. `weight` is the first's."""
+    both = np.array([first, second])
     among = both[:, problem.candidates] if problem.candidates.any() else both
     return np.asarray([weight, 1] / np.maximum(among.std(axis=1), 1e-12) @ both)
 
@@ -85,8 +98,8 @@ def _points(space: Space) -> Matrix:
     return views.standardised(space.features)
 
 
-def _likeness_to_definition(state: State) -> Floats | None:
-    """Of each text, to the class's name and definition."""
+def _by_definition(state: State) -> Floats | None:
+    """Each text's likeness to the class's name and definition."""
     dataset = state.task.dataset
     if dataset.fitted.texts is None or state.sought is None:
         return None
@@ -105,16 +118,20 @@ def _likeness_to_definition(state: State) -> Floats | None:
 
 
 def _likely_rows(state: State, problem: Problem, scores: Floats) -> Iterator[Query]:
-    """A copy of a hit is no candidate, since it teaches nothing, but it has to be seen."""
+    """Copies of hits, and hits labelled in bulk, teach nothing. But they have to be seen."""
     assert state.sought is not None
     name, is_open = state.classes[state.sought], state.open_rows()
     originals = problem.space.originals
     copies = is_open & np.isin(originals, originals[state.rows[state.is_hit]])
     for row in np.flatnonzero(copies & (problem.space.graph is None)).tolist():
         yield Query(row, "refinement", f"It looks just like a row that is “{name}”.")
+    in_bulk = [row for row, label in state.unread.items() if label.number == state.sought]
+    yield from (Query(row, "refinement", bulk.REASON) for row in in_bulk)
+    reason = f"It is among the likeliest to be “{name}”."
+    if state.sought not in problem.labels and state.sought not in state.guessed:
+        reason = f"Its text is near the name and definition of “{name}”."
     for among in (problem.candidates, is_open):
-        for row in ascending(-scores, among):
-            yield Query(row, "refinement", f"It is among the likeliest to be “{name}”.")
+        yield from (Query(row, "refinement", reason) for row in ascending(-scores, among))
 
 
 def _far_rows(problem: Problem, own: Iterator[Query]) -> Iterator[Query]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from laal_widgets.arrays import Bools, Floats, Ints
+from laal_widgets.arrays import Bools, Floats
 from laal_widgets.checking.attempts import attempts_in, thawed
 from laal_widgets.checking.sampling import Draw
 from laal_widgets.checking.trial import NO_ANSWER, Trial
@@ -33,11 +33,12 @@ def checked_of(snapshot: Snapshot) -> Checked:
             return found
     if is_drawn.sum() < LEAST_CHECKS:
         return Checked(snapshot.predicted, answers, np.zeros(n, dtype=bool), np.zeros(n))
-    others = ~is_drawn[state.rows]
-    belief = snapshot.belief_from(state.rows[others], state.labels[others])
-    return Checked(
-        np.where(belief.reached, best_classes(belief.scores), -1), answers, is_drawn, chances
-    )
+    rows, taught = state.taught
+    belief = snapshot.belief_from(rows[~is_drawn[rows]], taught[~is_drawn[rows]])
+    labels = np.where(belief.reached, best_classes(belief.scores), -1).astype(np.intp)
+    # A drawn row stands for the others of its lasso, so it too is judged by its bulk label.
+    labels[[*state.bulk]] = [label.number for label in state.bulk.values()]
+    return Checked(labels, answers, is_drawn, chances)
 
 
 def _of_trial(trial: Trial, state: State) -> Checked:
@@ -73,11 +74,7 @@ def _uniform_checks(state: State, has_label: Bools, since: int) -> tuple[Bools, 
 
     is_drawn, missed = np.zeros(len(is_open), dtype=bool), np.ones(len(is_open))
     is_drawn[[*audited, *spot]] = True
-    population = is_drawn | ~_is_among(state.rows, len(is_open))
+    population = is_drawn | (np.bincount(state.rows, minlength=len(is_open)) == 0)
     for rows, among in ((audited, population & has_label), (spot, population & state.task.pool)):
         missed[among] *= 1 - min(len(set(rows)) / max(among.sum(), 1), 1)
     return is_drawn & (missed < 1), 1 - missed
-
-
-def _is_among(rows: Ints, n: int) -> Bools:
-    return np.bincount(rows, minlength=n) > 0

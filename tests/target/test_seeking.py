@@ -64,6 +64,20 @@ def test_a_definition_leads_to_the_first_hit_and_copies_of_it_follow():
     assert learner.ask().row == 200
 
 
+def test_guesses_lead_to_the_first_hits_and_bulk_labels_are_not_found():
+    rng = np.random.default_rng(0)
+    is_hit = np.arange(300) >= 280
+    guesses = np.where(is_hit | (rng.random(300) < 0.03), "hit", "miss")
+    learner = lw.Learner(rng.random((300, 2)), strategy="auto", seek="hit", guesses=guesses)
+    for _ in range(4):
+        rows = [query.row for query in learner.ask_many(10)]
+        learner.tell_many({row: "hit" if is_hit[row] else "miss" for row in rows})
+    found = learner.estimate.found
+    assert found >= 17
+    learner.tell_many({7: "hit", 8: "miss"}, bulk=True)
+    assert (learner.estimate.found, learner.ask().row) == (found, 7)
+
+
 def test_a_proof_of_recall_says_early_what_it_takes_and_claims_what_it_shows(tmp_path):
     job = Search(1000)
     learner = job.learner()
@@ -176,7 +190,7 @@ def test_the_interval_of_what_remains_holds_the_truth():
 
 
 def test_the_view_shows_finds_in_place_of_accuracy():
-    job = Search(150, plain=18)
+    job = Search(60, plain=18)
     page = Page(lw.explore(job.learner(truth=job.truth), coords=job.data.repeat(2, 1)))
     charts = [chart["name"] for chart in page.track()["charts"]]
     assert "hits" in charts

@@ -110,6 +110,14 @@ def test_an_audit_after_the_proof_narrows_it(survey):
     assert (after["high"] - after["low"] < 0.7 * (before["high"] - before["low"])).all()
 
 
+def test_a_wrong_lasso_is_corrected_by_the_checks(survey):
+    learner = survey.learner(target=None)
+    learner.tell_many(dict.fromkeys(range(400, 1000), 2), bulk=True)
+    learner.tell_many({row: survey.truth[row] for row in learner.start_audit(150).pending})
+    south = share_of(learner.shares("Region"), "South", 2)
+    assert south["low"] < 1 / 3 < south["high"] < 0.5
+
+
 def test_bad_groups_are_refused_and_a_taken_name_is_kept_apart(survey, tmp_path):
     learner = survey.answer(survey.learner())
     for by, message in (("nowhere", "no column"), (["Region", "x"], "one column")):

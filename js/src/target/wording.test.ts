@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import type { TargetStatus } from "../link/protocol";
-import { atLeast, exactly, progressFacts } from "./wording";
+import type { SeekStatus, TargetStatus } from "../link/protocol";
+import { atLeast, exactly, progressFacts, searchAdvice, searchFacts } from "./wording";
 
 const plain = (text: string) => text.replace(/\s/g, " ");
 
@@ -17,5 +17,15 @@ test("the progress line rounds its range outwards", () => {
   const status = { target: 0.95, stage: "learning", guess, left: 143 } as TargetStatus;
   expect(plain(progressFacts(status).join(" · "))).toBe(
     "about 93 % right (90–96) · target 95 % · about 140 to go",
+  );
+});
+
+test("a search tells what is found and left, and what its proof costs", () => {
+  const remaining = { about: 33, low: 2, high: 61 };
+  const seek = { name: "fraud", found: 41, remaining, passed_over: 2 } as SeekStatus;
+  const target = { target: 0.9, stage: "learning", left: 812 } as TargetStatus;
+  expect(searchFacts(seek, target)).toEqual(["41 “fraud” found", "about 35 remain (2–61)"]);
+  expect(plain(searchAdvice(seek, target))).toBe(
+    "Proving 90 % takes about 800 more answers. It counts 2 skipped rows as missed.",
   );
 });

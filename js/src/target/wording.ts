@@ -50,15 +50,16 @@ export function searchFacts(seek: SeekStatus, target: TargetStatus | null): stri
 /** What a proof will take, and that the person may stop without one. */
 export function searchAdvice(seek: SeekStatus, target: TargetStatus | null): string {
   if (target?.stage === "proven") return "";
-  if (!seek.found) return "None found yet. Find one by searching, or define the class in Classes.";
+  if (!seek.found) {
+    return "Give other rows a class of their own. For a first find, search in Find, or define it in Classes.";
+  }
   if (!target)
-    return "The estimate promises nothing. Set a target to prove how many you have seen.";
-  const goal = `Proving ${exactly(target.target)}`;
-  const cost = target.left ? `about ${roughly(target.left)} more answers` : "many more answers";
-  const skips = seek.passed_over
+    return "The estimate promises nothing. Set a target to prove how much you have found.";
+  const cost = target.left ? `about ${roughly(target.left)}` : "many";
+  const otherwise = seek.passed_over
     ? `It counts ${plural(seek.passed_over, "skipped row")} as missed.`
-    : "Or stop here, and export the estimate.";
-  return `${goal} takes ${cost}, most of them random rows. ${skips}`;
+    : "You can stop sooner, and export the estimate.";
+  return `Proving ${exactly(target.target)} takes ${cost} more answers. ${otherwise}`;
 }
 
 export function whatNow({ stage, guess, attempts, checked }: TargetStatus, blind: boolean): string {
