@@ -17,7 +17,7 @@ from laal_widgets.strategies.protocol import best_classes
 LEAST_SHARE = 1e-3
 # The coefficients of `Typical.signs`, before any answer. They are fitted to the design tables of
 # benchmarks/calibration.py, under several strategies.
-PRIOR_MEANS = np.array([0.25, 0.4, 1.8, -0.55, 0.43, 0.15, 0.4])
+PRIOR_MEANS = np.array([0.25, 0.7, 1.25, -0.55, 0.43, 0.15, 0.4])
 PRIOR_DEVIATIONS = np.array([0.55, 0.5, 0.3, 0.15, 0.07, 0.025, 0.15])
 USUAL_ANSWERS, FEWEST_ANSWERS, MOST_ANSWERS = 200, 40, 400
 MOST_SAMPLED = 5000
