@@ -103,7 +103,7 @@ def _apply(file: Path, store: Path, new: Path, out: Path) -> Iterator[str]:
 def _shares(learner: Learner, by: str | None, out: Path | None) -> Iterator[str]:
     table = learner.shares(by)
     if table.empty:
-        raise ValueError("This job has no classes yet, so there are no shares.")
+        raise ValueError("This job has no labels yet, so there are no shares.")
     yield table.to_string(index=False, na_rep="", formatters=dict.fromkeys(COLUMNS[1:], _percent))
     if out:
         learner.export(out, by=by)

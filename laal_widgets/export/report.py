@@ -81,7 +81,7 @@ def report_of(snapshot: Snapshot, by: Any = None) -> Report | None:
         return report
     checked = checked_of(snapshot)
     whole, labels = Shares.of(snapshot, checked), snapshot.predicted
-    rows = np.bincount(labels[labels >= 0], minlength=len(state.classes))
+    rows = np.bincount(labels[labels >= 0], minlength=len(whole.classes))
     table = whole.frame().rename(columns={"label": "class"})
     table.insert(1, "rows", rows)
     return report._replace(

@@ -38,7 +38,7 @@ def _add_chart(shares: Shares, sheet: Any) -> None:
 
     def lengths(values: Any) -> Any:
         points = [NumVal(idx=place, v=float(value)) for place, value in enumerate(values)]
-        return NumDataSource(numLit=NumData(pt=points))
+        return NumDataSource(numLit=NumData(ptCount=len(points), pt=points))
 
     chart, groups = BarChart(), len(shares.rows)
     for block, number in enumerate(shares.largest_first[:MOST_CHARTED]):

@@ -10,8 +10,9 @@ from laal_widgets.log.labels import Label
 from laal_widgets.proof.planning import TRUST
 from laal_widgets.proof.shares import Checked
 
-# A class is named if about this share of its rows, and this many, have another label.
-LEAST_SHARE, LEAST_ROWS = 0.2, 3
+# A class is named if about this share of its rows, and this many, have another label, and if that
+# is so many times the share among all rows.
+LEAST_SHARE, LEAST_ROWS, LEAST_RATIO = 0.15, 3, 1.5
 MOST_NAMED = 3
 
 
@@ -32,10 +33,11 @@ def missed_classes(snapshot: Snapshot, checked: Checked) -> list[Missed]:
     met = np.bincount(checked.answers[is_error], minlength=len(classes))
     missed = stray.sum(axis=0) * (TRUST + met) / (TRUST + drawn / (1 - drawn) @ stray)
     share = missed / np.maximum(missed + right, 1)
+    least = max(LEAST_SHARE, LEAST_RATIO * missed.sum() / len(labels))
     return [
         Missed(classes[number], int(has_label[:, number].sum()), round(missed[number]))
         for number in np.argsort(-share, kind="stable")
-        if share[number] >= LEAST_SHARE and missed[number] >= LEAST_ROWS
+        if share[number] >= least and missed[number] >= LEAST_ROWS
     ]
 
 

@@ -68,7 +68,8 @@ class Shares(NamedTuple):
 
     @classmethod
     def of(cls, snapshot: Snapshot, checked: Checked, groups: Groups | None = None) -> "Shares":
-        classes, goal = snapshot.state.classes, goal_in(snapshot.state)
+        has_labels, goal = (snapshot.predicted >= 0).any(), goal_in(snapshot.state)
+        classes = snapshot.state.classes if has_labels else []
         numbers = groups.numbers if groups else np.zeros(len(checked.labels), dtype=np.intp)
         rows, confidence = np.bincount(numbers), goal.confidence if goal else DEFAULT_CONFIDENCE
         if groups and len(rows) * len(classes) > MOST_CELLS:

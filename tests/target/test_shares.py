@@ -126,7 +126,7 @@ def test_bad_groups_are_refused_and_a_taken_name_is_kept_apart(survey, tmp_path)
     with pytest.raises(ValueError, match="too many"):
         learner.export(tmp_path / "out.xlsx", by="x")
     assert list(learner.shares(survey.data["Region"].rename("label")))[:2] == ["label.1", "label"]
-    assert lw.Learner(np.eye(9)).shares(np.arange(9) % 2).empty
+    assert lw.Learner(np.eye(9), classes=[0, 1]).shares(np.arange(9) % 2).empty
 
 
 def test_the_workbook_the_page_and_the_command_have_the_groups(survey, tmp_path, capsys):
