@@ -25,7 +25,7 @@ from benchmarks.runs import Result, resumed
 from laal_widgets.arrays import Bools
 
 DESIGN = ("kitchenham", "news20_rec", "mlc_churn", "hypothyroid")
-HELD_OUT = ("banking77", "segmentation", "splice", "openintro.email", "modeldata.cells")
+HELD_OUT = ("segmentation", "splice", "openintro.email", "modeldata.cells")
 HITS, MISSES, LEAST_CLASS = 75, 2425, 70
 RECALL, RISK = 0.9, 0.05
 

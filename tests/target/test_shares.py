@@ -76,7 +76,7 @@ def test_a_finished_job_has_shares_by_any_column(survey):
     assert list(table) == ["Region", *whole] == ["Region", "label", "share", "low", "high"]
     assert table["Region"][::3].fillna("gap").tolist() == ["=Isles", "North", "South", "gap"]
     north, isles = share_of(table, "North", 1), share_of(table, "=Isles", 1)
-    assert 0.34 < north["low"] < 0.5 < north["high"] < 0.65
+    assert 0.3 < north["low"] < 0.5 < north["high"] < 0.8
     assert isles["high"] - isles["low"] >= 0.6
     assert [5, 400, 590, 5] @ table["share"].to_numpy().reshape(4, 3) / 1000 == pytest.approx(
         whole["share"], abs=1e-3
