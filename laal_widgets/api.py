@@ -7,8 +7,9 @@ from typing import Any
 
 from laal_widgets.arrays import Metric
 from laal_widgets.causes.diagnosis import Diagnosing
-from laal_widgets.checking import checking
-from laal_widgets.checking.checking import Checking, Checks
+from laal_widgets.checking import goals
+from laal_widgets.checking.checking import Checking
+from laal_widgets.checking.hooks import Checks
 from laal_widgets.checking.rechecks import Rechecks
 from laal_widgets.checks import require_choice, require_count
 from laal_widgets.data.loading import load
@@ -98,7 +99,7 @@ class Learner(Checking, Seeking, Apportioning, Teamwork, Exporting, Diagnosing):
         embed: Any = None,
         metric: Metric | None = None,
     ) -> None:
-        method, goal = resolve(strategy), checking.checked_goal(target, confidence)
+        method, goal = resolve(strategy), goals.checked_goal(target, confidence)
         sought = None if seek is None else seeking.checked_class(seek)
         require_count("seed", seed, least=0)
         person, shared = checked_name(annotator), checked_overlap(overlap)
@@ -147,12 +148,12 @@ class Learner(Checking, Seeking, Apportioning, Teamwork, Exporting, Diagnosing):
             given.warn_of_spellings([*brought.values, *typed.values()], journal.state.classes)
         notices += copies.notices(journal)
         notices.append(seeking.seek_on_opening(journal, sought))
-        notices.append(checking.aim_on_opening(journal, *goal))
-        checking.warn_if_out_of_reach(journal.state)
+        notices.append(goals.aim_on_opening(journal, *goal))
+        goals.warn_if_out_of_reach(journal.state)
         if known:
-            checking.warn_of_assumed(journal.state)
+            goals.warn_of_assumed(journal.state)
         if change:
-            fate = checking.fate_of_certificate(journal.state, change.rows_before)
+            fate = goals.fate_of_certificate(journal.state, change.rows_before)
             notices = [change.notice, fate, *notices]
         if notice := " ".join(filter(None, notices)):
             self._engine.opening_notices.append(notice)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from laal_widgets.checking.checking import REASON
+from laal_widgets.checking.hooks import REASON
 from laal_widgets.checking.rechecks import RECHECK
 from laal_widgets.data.dataset import Dataset, shown
 from laal_widgets.learner import added

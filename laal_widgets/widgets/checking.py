@@ -5,8 +5,8 @@ from functools import partial
 from typing import Literal
 
 from laal_widgets.checking.audit import assess
-from laal_widgets.checking.checking import Checks
 from laal_widgets.checking.evidence import Evidence, evidence_of
+from laal_widgets.checking.hooks import Checks
 from laal_widgets.learner.engine import Engine
 from laal_widgets.log.state import State
 from laal_widgets.shares.apportioning import MissedClasses

@@ -5,7 +5,7 @@ from typing import cast
 
 from laal_widgets.api import Learner
 from laal_widgets.checking.attempts import Goal, checked_share, goal_in
-from laal_widgets.checking.checking import aim_by_hand
+from laal_widgets.checking.goals import aim_by_hand
 from laal_widgets.data.names import typed_path
 from laal_widgets.learner.learner import retraction
 from laal_widgets.log.events import Event
