@@ -6,6 +6,7 @@ from sklearn.ensemble import GradientBoostingClassifier
 
 import laal_widgets as lw
 from benchmarks.papers import sets
+from benchmarks.papers.laal_readings import READINGS
 from benchmarks.papers.study import Effort, Result
 from laal_widgets.arrays import Floats, Ints
 from laal_widgets.experiments.statistics import mean_with_interval
@@ -42,26 +43,40 @@ def lifts(features: Floats, churned: Ints, seed: int) -> dict[str, float]:
     importances = boosting.fit(features[training], churned[training]).feature_importances_
     chosen = features[:, np.argsort(-importances)[:FEATURES]]
 
-    # Boosting gets as many labels as LAAL, drawn at random.
-    known = np.concatenate([training, pool[:QUERIES]])
-    boosted = boosting.fit(chosen[known], churned[known]).decision_function(chosen[test])
+    # The paper doesn't say whether boosting gets labels from the pool too.
+    scores = {}
+    for name, known in {
+        "boosting": np.r_[training, pool[:QUERIES]],
+        "boosting, first labels only": training,
+    }.items():
+        scores[name] = boosting.fit(chosen[known], churned[known]).decision_function(chosen[test])
 
     rows = np.concatenate([test, training, pool])
-    learner = lw.Learner(chosen[rows], truth=churned[rows], pool=np.isin(rows, pool), seed=seed)
-    learner.tell_many(dict(enumerate(churned[training], len(test))))
-    for _ in range(QUERIES // BATCH):
-        Oracle().answer(learner, BATCH)
-    scores = {"LAAL": learner.hypothesis[: len(test), 1], "boosting": boosted}
+    for name, strategy in READINGS.items():
+        learner = lw.Learner(
+            chosen[rows],
+            truth=churned[rows],
+            strategy=strategy,
+            pool=np.isin(rows, pool),
+            seed=seed,
+        )
+        learner.tell_many(dict(enumerate(churned[training], len(test))))
+        for _ in range(QUERIES // BATCH):
+            Oracle().answer(learner, BATCH)
+        scores[name] = learner.hypothesis[: len(test), 1]
     return {name: top_decile_lift(values, churned[test]) for name, values in scores.items()}
 
 
 def table_2(effort: Effort) -> Result:
     """LAAL Table 2: churn lift"""
-    _, features, churned, *_ = sets.read("churn_telco", effort.folder)
-    measured = pd.DataFrame([lifts(features, churned, seed) for seed in range(SPLITS)])
-    measured["LAAL − boosting"] = measured["LAAL"] - measured["boosting"]
-    method = (
-        f"Top-decile lift on {TEST:,} test rows, over {SPLITS} splits, with a 95 % interval. "
-        f"Each method has {TRAINING} balanced labels and {QUERIES} more from the pool."
+    data = sets.read("churn_telco", effort.folder)
+    runs = effort.runs.results(
+        data,
+        f"lifts of {READINGS}",
+        effort.seeds(SPLITS),
+        lambda seeds: [lifts(data.features, data.truth, seed) for seed in seeds],
     )
-    return Result(method, mean_with_interval(measured.T).round(2), measured, [])
+    measured = pd.DataFrame(runs)
+    leads = mean_with_interval(measured.sub(measured["boosting"], axis=0).T)
+    table = pd.DataFrame({"lift": measured.mean()}).join(leads.add_prefix("lead, "))
+    return Result({"Top-decile lift, and the lead over boosting": table.round(2)}, measured)

@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from sklearn import datasets
+from sklearn.feature_extraction.text import TfidfVectorizer
 
-from benchmarks.labels.sets import DataSet, load
+from benchmarks.labels.sets import TEXTS, DataSet, load
 from laal_widgets import cache
 
 OPENML: dict[str, dict[str, str | int]] = {
@@ -23,20 +24,32 @@ OPENML: dict[str, dict[str, str | int]] = {
 IDENTIFIERS = ["ID", "customerID", "molecule_name", "conformation_name"]
 NEWSGROUPS = ["rec.autos", "rec.motorcycles", "rec.sport.baseball", "rec.sport.hockey"]
 EVERY_ROW = 10**9
+# The size of the AMS paper's vocabulary.
+WORDS = 8014
 
 
 def read(
-    name: str, folder: Path | None, rows: int = EVERY_ROW, classes: Sequence[int] | None = None
+    name: str,
+    folder: Path | None,
+    rows: int = EVERY_ROW,
+    classes: Sequence[int] | None = None,
 ) -> DataSet:
     """A fixed random sample of at most `rows`, from the classes at these places in sorted order."""
     if folder is None:
         folder = _downloaded(name)
     elif not (folder / f"{name}.csv.gz").is_file():
         raise ValueError(f"{folder} has no {name}.csv.gz. Add it, or leave out --data to download.")
-    whole = load(name, folder, EVERY_ROW)
+    whole = _texts(name, folder) if name in TEXTS else load(name, folder, EVERY_ROW)
     wanted = np.flatnonzero(np.isin(whole.truth, whole.truth if classes is None else classes))
     kept = np.random.default_rng(0).permutation(wanted)[:rows]
     return DataSet(name, whole.features[kept], whole.truth[kept])
+
+
+def _texts(name: str, folder: Path) -> DataSet:
+    table = pd.read_csv(folder / f"{name}.csv.gz")
+    words = TfidfVectorizer(stop_words="english", sublinear_tf=True, max_features=WORDS)
+    truth = np.unique(table["label"], return_inverse=True)[1]
+    return DataSet(name, words.fit_transform(table["text"].fillna("")), truth)
 
 
 def _downloaded(name: str) -> Path:

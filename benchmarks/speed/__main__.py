@@ -17,6 +17,7 @@ GROUPS = (
     "browser",
     "graph",
     "ams",
+    "side_by_side",
     "million",
     "figure_7",
 )

@@ -1,8 +1,8 @@
 """One AMS learner, driven line by line from another process. `ams_release.py` runs it as a script.
 
 It uses only the public names, so that it runs on an earlier release too. Its arguments are a
-strategy and an `.npz` with `points` and `truth`. Each line in is a JSON list of rows to answer,
-and each line out is the next query and the CPU seconds taken.
+strategy and an `.npz` with `points`, `truth` and `seed`. Each line in is a JSON list of rows to
+answer, and each line out is the next query and the CPU seconds taken.
 """
 
 import json
@@ -16,7 +16,8 @@ import laal_widgets as lw
 
 def main() -> None:
     strategy, data = sys.argv[1], np.load(sys.argv[2])
-    learner, truth = lw.Learner(data["points"], strategy=strategy), data["truth"]
+    learner = lw.Learner(data["points"], strategy=strategy, seed=int(data["seed"]))
+    truth = data["truth"]
     learner.ask()
     for line in sys.stdin:
         start = time.process_time()

@@ -1,6 +1,7 @@
 """An AMS answer against an earlier release's, in CPU time, with the two taking turns.
 
 Both are told the rows that the release asks, and the table says how often they asked the same.
+That release could stall at a wide published σ. On two classes it does, so "ams" asks other rows.
 """
 
 import json
@@ -11,6 +12,7 @@ import tempfile
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +23,7 @@ from laal_widgets.arrays import Floats, Ints
 RELEASE = "372e0c2"
 ROOT = Path(__file__).parents[2]
 ROWS, COLUMNS = 6000, 18
-GIVEN, TIMED = 80, 12
+GIVEN, TIMED = 80, 10
 
 
 def clusters(classes: int) -> tuple[Floats, Ints]:
@@ -37,7 +39,12 @@ def noise(classes: int) -> tuple[Floats, Ints]:
     return points, (points @ rng.normal(size=(COLUMNS, classes))).argmax(axis=1)
 
 
-CASES = [(clusters, 77, 5), (noise, 77, 5), (clusters, 2, 1), (noise, 2, 1)]
+# Data, classes, strategy and seed. On 77 classes the published σ stays wide from seed 0's start,
+# and collapses from seed 3's.
+CASES = [
+    *product((clusters, noise), (77, 2), ("ams-loo", "ams"), [0]),
+    (clusters, 77, "ams", 3),
+]
 
 
 @contextmanager
@@ -79,13 +86,12 @@ def measure() -> Iterator[Row]:
         )
         with zipfile.ZipFile(archive) as files:
             files.extractall(release)
-        for make, classes, target in CASES:
+        for make, classes, strategy, seed in CASES:
             points, truth = make(classes)
-            np.savez(data, points=points, truth=truth)
-            for strategy in ("ams", "ams-loo"):
-                ours, theirs, same = race(release, strategy, data)
-                what = (
-                    f'an "{strategy}" answer, {ROWS:,} × {COLUMNS} {make.__name__}, {classes} '
-                    f"classes, against {RELEASE} ({same} of {TIMED} queries the same)"
-                )
-                yield row(what, ours, theirs, "s", target)
+            np.savez(data, points=points, truth=truth, seed=seed)
+            ours, theirs, same = race(release, strategy, data)
+            what = (
+                f'an "{strategy}" answer, {ROWS:,} × {COLUMNS} {make.__name__}, {classes} classes, '
+                f"seed {seed}, against {RELEASE} ({same} of {TIMED} queries the same)"
+            )
+            yield row(what, ours, theirs, "s", 5 if classes > 2 else 1)

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -5,8 +6,16 @@ import pandas as pd
 import pytest
 from sklearn import datasets
 
+import laal_widgets as lw
+from benchmarks.labels.sets import DataSet
 from benchmarks.papers import churn, laal, sets
 from benchmarks.papers.__main__ import main
+from benchmarks.papers.ams_dense import Dense, shared_ladder
+from benchmarks.papers.runs import Runs
+from benchmarks.papers.study import Effort, Entry, race
+from laal_widgets.graph.space import Space
+from laal_widgets.strategies.ams import insight, selection
+from laal_widgets.strategies.protocol import Problem
 
 
 @pytest.fixture
@@ -43,27 +52,90 @@ def test_a_set_is_downloaded_once_and_keeps_its_digits(openml):
     assert features[:, 0].round().tolist() == truth.tolist()
 
 
-def test_the_command_prints_tables_and_writes_curves(openml, tmp_path, capsys):
-    main(["--only", "ams-1", "ams-4", "--seeds", "1", "--rows", "16", "--out", str(tmp_path)])
+def test_the_command_prints_tables_writes_curves_and_resumes(openml, tmp_path, capsys, monkeypatch):
+    command = ["--only", "ams-4", "--seeds", "1", "--rows", "16", "--out", str(tmp_path)]
+    main(command)
     printed = capsys.readouterr().out
-    assert "| moons (200) |" in printed
     assert "| rec newsgroups (16) |" in printed
     curves = pd.read_csv(tmp_path / "ams-4.csv")
-    assert len(curves.groupby(["task", "strategy"])) == 12
-    assert curves["answers"].min() == 4
-    assert "Plotly.newPlot" in (tmp_path / "ams-1.html").read_text(encoding="utf-8")
+    assert len(curves.groupby(["task", "strategy"])) == 22
+    assert set(curves["answers"]) == {4, 12, 16}
+    assert (tmp_path / "ams-4.png").read_bytes().startswith(b"\x89PNG")
+
+    monkeypatch.setattr(lw, "compare", None)
+    main(command)
+    assert capsys.readouterr().out == printed
+
+
+def test_an_interrupted_experiment_runs_only_the_seeds_that_it_lacks(tmp_path):
+    data, asked = DataSet("set", np.eye(3), np.arange(3)), []
+
+    def run(seeds):
+        asked.append(seeds)
+        if len(asked) == 2:
+            raise KeyboardInterrupt
+        return [seed**2 for seed in seeds]
+
+    with pytest.raises(KeyboardInterrupt):
+        Runs(tmp_path / "runs").results(data, "squares", 12, run)
+    runs = Runs(tmp_path / "runs")
+    assert runs.results(data, "squares", 12, run) == [seed**2 for seed in range(12)]
+    runs.results(data._replace(features=2 * np.eye(3)), "squares", 1, run)
+    runs.results(data, "cubes", 1, run)
+    assert asked == [list(range(10)), [10, 11], [10, 11], [0], [0]]
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_the_dense_transcription_agrees_with_the_library(classes):
+    points, truth = np.random.default_rng(0).normal(size=(90, 4)), np.arange(90) % classes
+    problem = Problem(Space(points), np.arange(9), truth[:9], classes, np.arange(90) >= 9)
+    dense = Dense(8).classify(problem)
+    library = lw.AMS(sigma=dense.traces["sigma"])
+    belief = library.classify(problem)
+    np.testing.assert_allclose(dense.scores, belief.scores, atol=1e-12)
+    np.testing.assert_allclose(dense.details.b.diagonal(), belief.details.model.b_diagonal)
+    curves = insight.curves(library, problem, belief)
+    grid = 4 * np.array(shared_ladder(problem.space).grid)  # the curves have four points a rung
+    assert 0 < grid.min() < 32
+    least = curves.sigmas[min(grid, key=curves.published.__getitem__)]
+    assert Dense().classify(problem).traces["sigma"] == pytest.approx(least)
+
+    # The best gain is asked as often as the library would accept it.
+    gains, shortlist = selection.published_gains(belief.details, problem.candidates)
+    chance = next(selection._trials(belief.details, gains, shortlist, 0.91)).probability
+    asked = [next(Dense(8).rank(replace(problem, seed=seed), dense)).row for seed in range(1000)]
+    assert np.mean(np.equal(asked, shortlist[0])) == pytest.approx(chance, abs=0.04)
+
+
+def test_random_queries_score_the_same_in_batches(tmp_path):
+    data, effort = laal.board(60), Effort(None, Runs(tmp_path / "runs"), 2, 60)
+    strategy = Dense("leave-one-out", "random")
+    frame = race("", data, {"each": strategy, "batch": Entry(strategy, 7)}, effort, 2, budget=16)
+    both = frame.pivot(index=["seed", "answers"], columns="strategy", values="accuracy")
+    assert len(both) == 6
+    assert both["each"].equals(both["batch"])
+
+
+def test_the_error_saved_is_a_share_of_the_controls():
+    runs = [("control", 0, 0.8), ("control", 1, 0.7), ("new", 0, 0.851), ("new", 1, 0.749)]
+    assert (
+        laal.error_saved(
+            pd.DataFrame(runs, columns=["strategy", "seed", "accuracy"]).assign(answers=9)
+        )
+        == "+20.0 ▲"
+    )
 
 
 def test_a_missing_file_and_a_failed_download_name_the_remedy(openml, monkeypatch, tmp_path):
     with pytest.raises(SystemExit, match=r"has no musk1\.csv\.gz"):
-        main(["--only", "laal-6", "--data", str(tmp_path)])
+        main(["--only", "laal-6", "--data", str(tmp_path), "--out", str(tmp_path)])
 
     def offline(**_):
         raise OSError("no network")
 
     monkeypatch.setattr(datasets, "fetch_openml", offline)
     with pytest.raises(SystemExit, match="Use --data"):
-        main(["--only", "laal-6"])
+        main(["--only", "laal-6", "--out", str(tmp_path)])
 
 
 def test_the_churn_split_is_the_papers():
