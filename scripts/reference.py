@@ -18,10 +18,13 @@ from laal_widgets.widgets.explorer import Explorer
 TARGET = Path(__file__).resolve().parent.parent / "docs" / "reference" / "api.md"
 HEAD = """# The Python API
 
-Generated from the docstrings by `scripts/reference.py`.
+Generated from the docstrings by `scripts/reference.py`. `help(lw.offers)` has more.
 """
 LEARNERS_KEYWORDS = {*inspect.signature(lw.Learner).parameters} - {"data"}
-STRATEGY_METHODS = {"classify", "rank", "offers"}
+# Their arguments are left to `help`: few people build one, and `Offers` says what each is for.
+BRIEF = (lw.offers.Layer, lw.offers.Line, lw.offers.Plot, lw.offers.Slider, lw.offers.Stage)
+# Their methods are `lw.Strategy`'s, and the steps of those.
+STRATEGIES = (lw.AMS, lw.Auto, lw.LAAL)
 # For each argument and its meaning, the call under which it was first described.
 Described = dict[tuple[str, str], str]
 
@@ -60,10 +63,10 @@ def item(title: str, text: str) -> str:
 
 
 def members(owner: type, described: Described) -> Iterator[str]:
-    """With a session's traits. The methods of every strategy are listed under `lw.Strategy`."""
+    """With a session's traits."""
     ours = (base for base in owner.__mro__ if base.__module__.startswith("laal_widgets.session"))
     for name, member in (pair for base in (owner, *ours) for pair in vars(base).items()):
-        if name.startswith("_") or (name in STRATEGY_METHODS and owner is not lw.Strategy):
+        if name.startswith("_") or owner in STRATEGIES:
             continue
         if isinstance(member, traitlets.TraitType):
             if member.help:
@@ -81,7 +84,8 @@ def section(name: str, member: Any, described: Described) -> Iterator[str]:
         own = (n for n, v in vars(member).items() if inspect.getmodule(v) is member and n[0] != "_")
         for inner in getattr(member, "__all__", None) or own:
             value = getattr(member, inner)
-            yield item(call(inner, value), prose(inner, value, described))
+            text = prose(inner, value, described)
+            yield item(call(inner, value), text.partition("\n\n")[0] if value in BRIEF else text)
         return
     is_exception = inspect.isclass(member) and issubclass(member, Exception)
     if member not in (Explorer, lw.Strategy) and not is_exception:
