@@ -93,17 +93,20 @@ def warn_of_assumed(state: State) -> None:
 
 
 def fate_of_certificate(state: State, rows_before: int) -> str:
-    """What a change of the data has done to it. Empty if there was none."""
+    """What a change of the data has done to it. Empty if there was none.
+
+    It is in the past tense, since a view shows it for as long as it is open.
+    """
     if (evidence := evidence_of(state)) is None:
         return ""
     if evidence.certificate:
-        return "The certificate still holds."
+        return "The certificate survived this change."
     if not _was_proven(evidence, rows_before - len(state.aside), rows_before):
         return ""
     changed = len(evidence.trial.changed_rows) if evidence.trial else evidence.n - rows_before
     cause = f"it can't vouch for {counted(changed, 'new or edited row')}"
     cause = cause if changed > 0 else "the rows that are left must meet the target by themselves"
-    return f"The certificate no longer holds: {cause}. Answer on to get it back."
+    return f"The certificate went with this change: {cause}. Answer on to get it back."
 
 
 def _was_proven(evidence: Evidence, rows_kept: int, rows_before: int) -> bool:

@@ -173,7 +173,7 @@ def test_changed_data_voids_a_certificate_until_it_is_back(tmp_path, change):
         "edited": job.data + (job.data % 20 == 0) / 2,
         "added": np.vstack([job.data, -job.data[1:50]]),
     }[change]
-    with pytest.warns(lw.DataChangedWarning, match="no longer holds"):
+    with pytest.warns(lw.DataChangedWarning, match="certificate went"):
         assert job.learner(store=store, data=data).certificate is None
     assert job.learner(store=store).certificate == found
 

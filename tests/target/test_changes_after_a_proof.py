@@ -66,7 +66,7 @@ def unanswered(proven, count):
 def test_it_outlives_a_sort_and_an_edit_to_an_ignored_column(proven, store):
     frame = table().sample(frac=1, random_state=0)
     frame.loc[unanswered(proven, 100), "remark"] = "mended"
-    with pytest.warns(lw.DataChangedWarning, match="certificate still holds"):
+    with pytest.warns(lw.DataChangedWarning, match="certificate survived"):
         learner = opened(frame, store)
     assert (learner.certificate, learner.ask()) == (proven.certificate, None)
     assert learner.to_frame().label.sort_index().tolist() == proven.predict().tolist()
@@ -79,7 +79,7 @@ def test_changed_rows_are_charged_and_answering_them_brings_it_back(proven, stor
         frame.loc[rows, "x"] *= -1
     else:
         frame, rows = table(ROWS + 6), range(ROWS, ROWS + 6)
-    with pytest.warns(lw.DataChangedWarning, match="no longer holds.*6 new or edited rows"):
+    with pytest.warns(lw.DataChangedWarning, match="certificate went.*6 new or edited rows"):
         learner = opened(frame, store)
     assert learner.certificate is None
     assert {*finished(learner, frame)} <= {*rows}
@@ -142,7 +142,7 @@ def test_mending_each_error_that_turns_up_proves_nothing_of_the_rest(tmp_path, w
 def test_a_checked_row_that_is_edited_keeps_its_check(proven, store):
     frame, row = table(), proven.history.row.iloc[-1]
     frame.loc[row, "x"] *= 2
-    with pytest.warns(lw.DataChangedWarning, match="still holds"):
+    with pytest.warns(lw.DataChangedWarning, match="survived"):
         learner = opened(frame, store)
     learner.tell(row, proven.predict()[row])
     assert learner.certificate == proven.certificate
