@@ -49,7 +49,9 @@ class Forecast:
         unanswered[state.rows] = False
         if not unanswered.any():
             return Estimate(1.0, 1.0, 1.0, self._answers_left())
-        if not certificate and len(due.checked_rows(state)) < due.IN_A_ROW:
+        # Earlier checks say nothing of added rows that are unlike all before them.
+        is_unchecked = len(due.checked_rows(state)) < due.IN_A_ROW or are_waiting(state)
+        if is_unchecked and not certificate:
             return None
         rows = self._some_of(unanswered)
         risks = self._raw_risks(rows)

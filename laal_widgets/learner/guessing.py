@@ -116,7 +116,9 @@ def _shares(keyword: str, values: Any, dataset: Dataset) -> Floats:
 
 
 def _checked_shares(keyword: str, cells: "pd.Series[Any]") -> Floats:
-    numbers = pd.to_numeric(cells, errors="coerce").to_numpy(dtype=float, na_value=np.nan)
+    # A share has no thousands, so a comma in one is its decimal mark.
+    pointed = cells.map(lambda cell: cell.replace(",", ".") if isinstance(cell, str) else cell)
+    numbers = pd.to_numeric(pointed, errors="coerce").to_numpy(dtype=float, na_value=np.nan)
     for row in np.flatnonzero(cells.notna() & ~((numbers >= 0) & (numbers <= 1 + 1e-6)))[:1]:
         where: Hashable = "" if cells.name is None else f" of {cells.name!r}"
         raise ValueError(

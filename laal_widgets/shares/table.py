@@ -20,8 +20,8 @@ from laal_widgets.proof.shares import Checked, Counts, counts
 COLUMNS = ("label", "share", "low", "high")
 MOST_CELLS, MOST_OFFERED = 1_000_000, 100
 NO_CHECKS = (
-    "These shares are the labels' own, with no interval: that takes rows that were checked at "
-    "random. Work to a target, or answer an audit (the Audit tab, or start_audit(200))."
+    "These shares are the labels' own, with no interval: that takes more rows that were checked "
+    "at random. Answer an audit (the Audit tab, or start_audit(200)), or a target's checks."
 )
 
 

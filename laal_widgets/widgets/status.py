@@ -225,6 +225,8 @@ def _sharing(session: SessionModel) -> str:
 
 def _why_finished(track: Track, state: State) -> str | None:
     if any(feature.is_finished(state) for feature in track.engine.features):
+        if assumed := len(state.assumed):
+            return f"The target is proven, if the {assumed:,} given labels are right."
         return "The target is proven: nothing is left to ask."
     if track.role == "player" or not track.exact(state):
         return None

@@ -235,3 +235,13 @@ def test_the_report_says_how_good_the_guesses_were_and_what_they_confuse(tmp_pat
     assert claimed == pytest.approx(100 * (guesses == TRUTH).mean(), abs=4)
     assert "Their mistakes</dt><dd>“top-up” for “refund”" in page
     assert learner.certificate.assumed == 0
+
+
+def test_a_workbook_exported_from_a_file_with_decimal_commas_reopens(tmp_path):
+    lines = [f"{row},5;{'ab'[row // 10]};0,{60 + row}0" for row in range(20)]
+    (tmp_path / "in.csv").write_text("\n".join(["x;model;sure", *lines]))
+    options = {"guesses": "model", "guess_confidence": "sure"}
+    first = lw.Learner(tmp_path / "in.csv", **options)
+    first.export(tmp_path / "out.xlsx")
+    again = lw.Learner(tmp_path / "out.xlsx", **options)
+    np.testing.assert_allclose(again.hypothesis, first.hypothesis)

@@ -256,7 +256,7 @@ def test_a_certificate_extends_neither_to_new_rows_nor_to_added_ones(job):
     learner.export("out.xlsx", new="feb.csv")
     assert "not proven" in pd.read_excel("out.xlsx", "report").iloc[-1, 0]
     longer = lw.Learner("jan.csv", add="feb.csv", **options)
-    assert longer.certificate is None
+    assert longer.certificate is longer.estimate is None
     assert "added later" in longer.ask().reason
 
 
