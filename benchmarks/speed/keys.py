@@ -1,14 +1,12 @@
 """From a key to the next card in JupyterLab, at one answer a second, with a store."""
 
-import tempfile
 import time
-from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from benchmarks.speed.measuring import Row, row
+from benchmarks.speed.measuring import Row, jupyterlab, row
 
 KEYS = 40
 # The widget gets no truth, so that it can't foresee the answers. UMAP is left out.
@@ -80,12 +78,7 @@ def timed(lab: Any, place: int, data: str, strategy: str) -> Timed:
 
 
 def measure(folder: Path | None) -> list[Row]:
-    harness = import_module("tests.browser.lab")
-    with (
-        tempfile.TemporaryDirectory() as notebooks,
-        harness.chromium() as browser,
-        harness.Lab(browser, notebooks) as lab,
-    ):
+    with jupyterlab() as lab:
         found = {name: timed(lab, at, *case) for at, (name, case) in enumerate(CASES.items())}
     baseline = next(iter(found.values())).slow
     return [

@@ -5,8 +5,10 @@ import os
 import statistics
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -117,3 +119,15 @@ def in_fresh_process(function: Callable[..., T], *arguments: Any) -> T:
 def _with_cache(cache: str, function: Callable[..., T], *arguments: Any) -> T:
     os.environ["LAAL_WIDGETS_CACHE"] = cache
     return function(*arguments)
+
+
+@contextmanager
+def jupyterlab() -> Iterator[Any]:
+    """A real JupyterLab in Chromium, in an empty folder, as the browser tests drive it."""
+    harness = import_module("tests.browser.lab")
+    with (
+        tempfile.TemporaryDirectory() as notebooks,
+        harness.chromium() as browser,
+        harness.Lab(browser, notebooks) as lab,
+    ):
+        yield lab

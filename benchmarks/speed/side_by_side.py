@@ -1,14 +1,12 @@
 """Whether both maps of `side_by_side` keep up with three answers a second, on the XOR lesson."""
 
-import tempfile
 import time
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from benchmarks.speed.measuring import Row, row
+from benchmarks.speed.measuring import Row, jupyterlab, row
 
 KEYS, PACE = 90, 1 / 3
 # A new card takes no key for 0.2 s.
@@ -58,10 +56,5 @@ def play(notebook: Any) -> list[Row]:
 
 
 def measure(folder: Path | None) -> list[Row]:
-    harness = import_module("tests.browser.lab")
-    with (
-        tempfile.TemporaryDirectory() as notebooks,
-        harness.chromium() as browser,
-        harness.Lab(browser, notebooks) as lab,
-    ):
+    with jupyterlab() as lab:
         return play(lab.new_notebook([CELL]))

@@ -192,13 +192,14 @@ class Engine:
 
     def first_unnoted(self) -> Strategy | None:
         """The strategy that `note_one` would call, or None if every step has its note."""
-        step = next((step for step in self.state.steps if not self.journal.note(step)), None)
-        return self._noting_strategy(step) if step else None
+        state = self.state
+        gap = self._first_gap(state)
+        return None if gap is None else self._noting_strategy(state.steps[gap])
 
     def note_one(self) -> bool:
         """Compute the note of the earliest step that lacks one. False if none does."""
         state = self.state
-        gap = next((i for i, step in enumerate(state.steps) if not self.journal.note(step)), None)
+        gap = self._first_gap(state)
         if gap is not None:
             self._note(state, gap, 1, Runner.borrow)
         return gap is not None
@@ -213,6 +214,10 @@ class Engine:
         for step, origin in zip(state.steps[first:], state.origins[first:], strict=True):
             if not self.journal.note(step):
                 self.journal.annotate(step, origin.blank_note())
+
+    def _first_gap(self, state: State) -> int | None:
+        """The index of the earliest step that lacks its note."""
+        return next((i for i, step in enumerate(state.steps) if not self.journal.note(step)), None)
 
     def _begin_era(self, after: int, strategy: Strategy) -> Runner:
         self._eras.append((after, strategy))

@@ -145,8 +145,8 @@ class Classes:
         )
 
     @cached_property
-    def settled_ids(self) -> set[ClassId]:
-        """Those that an answer can name without changing anything here."""
+    def listed_ids(self) -> set[ClassId]:
+        """Those that have been mentioned and belong to a class. Any other needs `updated`."""
         return self.numbers.keys() & self.mentioned
 
     @cached_property

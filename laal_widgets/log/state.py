@@ -281,7 +281,7 @@ class State:
             self._update_classes((), ())
 
     def _answer(self, event: Event) -> None:
-        if not self.table.settled_ids.issuperset(event.ids):
+        if not self.table.listed_ids.issuperset(event.ids):
             self._update_classes(event.ids, (), coming=event.label_ids)
         if event.kind == "start" and event.definitions:
             # At version 0, they give way to any definition that a person has written since.
